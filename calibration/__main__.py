@@ -1,0 +1,70 @@
+"""Run the study and write docs/calibration.md: `python -m calibration [SECTION ...]`.
+
+Named sections are run again, and the others come from the last run's rows in build/.
+"""
+
+import argparse
+import pickle
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from calibration.study import TRIALS, Finding, Section
+
+SECTIONS = ("intervals", "significance", "decisions", "bounds", "planning", "checks")
+ROOT = Path(__file__).parent.parent
+KEPT_ROWS = ROOT / "build" / "calibration"
+
+
+def load(name: str) -> Section[Any]:
+    section: Section[Any] = import_module(f"calibration.{name}").SECTION
+    return section
+
+
+def run_cell(task: tuple[str, int, int]) -> tuple[Sequence[Finding], float]:
+    name, index, trials = task
+    started = time.process_time()
+    with threadpool_limits(1):
+        rows = load(name).cells[index].run(trials)
+    return rows, time.process_time() - started
+
+
+def run_section(name: str, trials: int, processes: int | None, only: str) -> list[Finding]:
+    tasks = [(name, index, trials) for index, cell in enumerate(load(name).cells) if only in cell.name]
+    with ProcessPoolExecutor(processes) as pool:
+        finished = list(pool.map(run_cell, tasks))
+    rows = [row for cell_rows, _ in finished for row in cell_rows]
+    seconds, missed = sum(seconds for _, seconds in finished), sum(not row.holds for row in rows)
+    print(
+        f"{name}: {len(tasks)} cells, {missed} of {len(rows)} rows short, {seconds:.0f} CPU s",
+        file=sys.stderr,
+    )
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", default=SECTIONS, help=", ".join(SECTIONS))
+    parser.add_argument(
+        "--trials", type=int, default=TRIALS, help="other than the default: print, don't keep"
+    )
+    parser.add_argument("--only", default="", help="cells whose name holds this text: print, don't keep")
+    parser.add_argument("--processes", type=int)
+    arguments = parser.parse_args()
+    KEPT_ROWS.mkdir(parents=True, exist_ok=True)
+    for name in arguments.sections:
+        rows = run_section(name, arguments.trials, arguments.processes, arguments.only)
+        if arguments.only or arguments.trials != TRIALS:
+            print(load(name).describe(rows))
+        else:
+            (KEPT_ROWS / f"{name}.pickle").write_bytes(pickle.dumps(rows))
+
+
+if __name__ == "__main__":
+    main()

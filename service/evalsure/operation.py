@@ -1,0 +1,72 @@
+"""An operation's declaration: its JSON route, upload twin and OpenAPI entry all come from it."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, get_type_hints
+
+from evalsure.limits import Cost
+from evalsure.schemas.base import Request, Result
+
+AnyRequest = TypeVar("AnyRequest", bound=Request)
+Handler = Callable[[AnyRequest], object]
+
+
+@dataclass(frozen=True)
+class Operation:
+    id: str
+    path: str
+    summary: str
+    description: str
+    request: type[Request]
+    result: type[Result]
+    example: Mapping[str, Any]
+    run: Callable[[Any], object]
+    extra_cost: Callable[[Any], Cost] | None
+
+    def cost(self, request: Request) -> Cost:
+        cost = self.extra_cost(request) if self.extra_cost else Cost()
+        return replace(cost, rows=max(cost.rows, request.count_rows()))
+
+
+@dataclass(frozen=True)
+class Family:
+    """Operations that share a path prefix and an OpenAPI tag. Each becomes one FastAPI router."""
+
+    name: str
+    prefix: str
+    description: str
+    operations: list[Operation] = field(default_factory=list)
+
+    def operation(
+        self,
+        path: str,
+        *,
+        result: type[Result],
+        example: Mapping[str, Any],
+        cost: Callable[[AnyRequest], Cost] | None = None,
+    ) -> Callable[[Handler[AnyRequest]], Handler[AnyRequest]]:
+        """Declare a handler, which takes `request` and makes one call into `stats`.
+
+        Its name is the operation id. Its docstring's first line is the summary, and the rest says when
+        to use it and what it assumes. `cost` is needed where the work isn't one pass over the rows.
+        """
+
+        def declare(handler: Handler[AnyRequest]) -> Handler[AnyRequest]:
+            summary, _, description = inspect.cleandoc(handler.__doc__ or "").partition("\n\n")
+            self.operations.append(
+                Operation(
+                    id=handler.__name__,
+                    path=self.prefix + path,
+                    summary=summary.rstrip("."),
+                    description=description,
+                    request=get_type_hints(handler)["request"],
+                    result=result,
+                    example=example,
+                    run=handler,
+                    extra_cost=cost,
+                )
+            )
+            return handler
+
+        return declare

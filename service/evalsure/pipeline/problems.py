@@ -1,0 +1,65 @@
+"""The one place where errors become problem documents."""
+
+from collections.abc import Iterable, Iterator
+from http import HTTPStatus
+from itertools import islice
+
+from pydantic import ValidationError
+
+from evalsure.schemas.problem import FieldError, Problem
+from evalsure.stats.errors import MAX_FAULTS, Fault, FieldPath, InvalidInputError, TooLargeError, quote
+
+_MAX_POINTER_STEP = 200
+
+
+class MalformedError(Exception):
+    """A body that can't be read at all."""
+
+
+REQUEST_ERRORS = (MalformedError, TooLargeError, InvalidInputError)
+
+
+def problem(status: int, code: str, detail: str, faults: Iterable[Fault] = ()) -> Problem:
+    return Problem(
+        type=f"urn:evalsure:problem:{code}",
+        title=HTTPStatus(status).phrase,
+        status=status,
+        detail=detail,
+        code=code,
+        errors=[
+            FieldError(pointer=_pointer(fault.path), message=fault.message)
+            for fault in islice(faults, MAX_FAULTS)
+        ],
+    )
+
+
+def problem_for(error: MalformedError | TooLargeError | InvalidInputError) -> Problem:
+    if isinstance(error, MalformedError):
+        return problem(400, "malformed", str(error))
+    if isinstance(error, TooLargeError):
+        return problem(413, "too_large", str(error))
+    first = error.faults[0]
+    place = f"{_pointer(first.path)}: " if first.path else ""
+    return problem(422, "invalid", place + first.message, error.faults)
+
+
+def as_invalid_input(error: ValidationError) -> InvalidInputError:
+    return InvalidInputError.of(_faults(error))
+
+
+def _faults(error: ValidationError) -> Iterator[Fault]:
+    for found in error.errors(include_url=False):
+        path, cause = found["loc"], found.get("ctx", {}).get("error")
+        if isinstance(cause, InvalidInputError):
+            yield from cause.under(*path).faults
+        elif found["type"] == "missing":
+            yield Fault(path, f"{path[-1]} is missing. Add it to the request.")
+        elif found["type"] == "model_type":
+            yield Fault(path, f"Expected a JSON object, not {quote(found['input'])}.")
+        else:
+            yield Fault(path, f"{found['msg']}; found {quote(found['input'])}.")
+
+
+def _pointer(path: FieldPath) -> str:
+    steps = (str(step)[:_MAX_POINTER_STEP].replace("~", "~0").replace("/", "~1") for step in path)
+    return "".join(f"/{step}" for step in steps)

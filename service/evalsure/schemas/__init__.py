@@ -1,0 +1,1 @@
+"""Request and result models, in files named like the routers."""

@@ -1,0 +1,125 @@
+"""What all requests and all results have in common."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import cache
+from typing import Annotated, Any, ClassVar, Self, get_args
+
+import numpy as np
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    WithJsonSchema,
+    WrapValidator,
+    model_validator,
+)
+
+from evalsure.schemas.columns import PerRow, count_rows
+from evalsure.schemas.forms import OneOf
+from evalsure.schemas.scalars import Seed
+from evalsure.stats.errors import Fault, InvalidInputError, quote
+
+
+class RequestPart(BaseModel):
+    """An object in a request. A null field is an absent one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, arbitrary_types_allowed=True)
+
+    forms: ClassVar[tuple[OneOf, ...]] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_fields_without_nulls(cls, body: Any) -> Any:
+        if not isinstance(body, dict):
+            return body
+        given = {name: value for name, value in body.items() if value is not None}
+        if not given.keys() <= cls.__pydantic_fields__.keys():
+            raise InvalidInputError.of(cls._unknown_fields(given))
+        return given
+
+    @classmethod
+    def _unknown_fields(cls, body: dict[str, Any]) -> Iterator[Fault]:
+        for name in body:
+            if name not in cls.model_fields:
+                nearest = get_close_matches(name[:40].lower(), cls.model_fields, n=1, cutoff=0)[0]
+                yield Fault((name,), f"There is no field {quote(name)}. The nearest name is {nearest}.")
+
+    @model_validator(mode="after")
+    def _one_form_each(self) -> Self:
+        for choice in self.forms:
+            choice.check([name for name in choice.fields if self.is_given(name)])
+        return self
+
+    def is_given(self, name: str) -> bool:
+        """Whether the field was sent with something other than its default."""
+        if name not in self.model_fields_set:
+            return False
+        default = type(self).__pydantic_fields__[name].default
+        return default is None or bool(getattr(self, name) != default)
+
+    def arguments(self, *, without: str = "") -> dict[str, Any]:
+        """The fields as keyword arguments, less those named in `without` (separated by spaces)."""
+        skipped = without.split()
+        return {name: value for name, value in self.__dict__.items() if name not in skipped}
+
+    def count_rows(self) -> int:
+        """The length of the longest per-row field."""
+        parts = [part.count_rows() for part in self.__dict__.values() if isinstance(part, RequestPart)]
+        return max([sum(parts), *(count_rows(getattr(self, name)) for name in per_row_fields(type(self)))])
+
+
+class Request(RequestPart):
+    seed: Seed = Field(0, description="The source of all randomness: the same request gives the same answer.")
+
+
+@cache
+def per_row_fields(model: type[RequestPart]) -> dict[str, PerRow]:
+    markers = {}
+    for name, field in model.model_fields.items():
+        optional = [extra for option in get_args(field.annotation) for extra in get_args(option)[1:]]
+        for extra in [*field.metadata, *optional]:
+            if isinstance(extra, PerRow):
+                markers[name] = extra
+    return markers
+
+
+class ResultPart(BaseModel):
+    """An object in a result, read from the dataclass that `stats` returned.
+
+    Unknown fields are ignored, so that a client keeps working when results gain some.
+    """
+
+    model_config = ConfigDict(from_attributes=True, allow_inf_nan=False, frozen=True)
+
+
+class Estimate(ResultPart):
+    """A value with its interval. What is undefined is null, and a warning says why."""
+
+    value: float | None
+    lower: float | None
+    upper: float | None
+    confidence: float
+    standard_error: float | None
+    method: str = Field(description="How the interval was made. An open string.")
+
+
+class ResultWarning(ResultPart):
+    """A reason to trust the result less."""
+
+    code: str = Field(description="A stable, open string, such as `small_sample`.")
+    message: str = Field(description="What was found, and what to do.")
+
+
+class Result(ResultPart):
+    warnings: list[ResultWarning]
+
+
+Indices = Annotated[
+    list[int],
+    WrapValidator(lambda value, validate: value if isinstance(value, np.ndarray) else validate(value)),
+    PlainSerializer(lambda value: value),
+    WithJsonSchema({"type": "array", "items": {"type": "integer"}}),
+]
+"""A long list of integers. On the server it stays an array, which is encoded without Python objects."""

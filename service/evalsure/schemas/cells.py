@@ -1,0 +1,161 @@
+"""JSON arrays to NumPy arrays: at C speed when all is well, and naming each bad entry when not."""
+
+import math
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from evalsure.schemas.scalars import read_label
+from evalsure.stats.arrays import MAX_EXACT_INTEGER, Floats, Times, reject_where
+from evalsure.stats.errors import Fault, InvalidInputError, quote
+from evalsure.stats.labels import Labels, label_type
+
+
+def read_numbers(cells: object, *, allow_booleans: bool = False) -> Floats:
+    if isinstance(cells, np.ndarray):
+        numbers = cells.astype(np.float64, copy=False)
+    else:
+        entries = _entries(cells)
+        types = set(map(type, entries))
+        if not (types <= {int, float} or (allow_booleans and types == {bool})):
+            raise InvalidInputError.of(_faults(entries, _check_number))
+        try:
+            numbers = np.fromiter(entries, np.float64, len(entries))
+        except OverflowError:
+            raise InvalidInputError.of(_faults(entries, _check_number)) from None
+    reject_where(~np.isfinite(numbers), (), lambda place: _not_finite(numbers[place]))
+    return numbers
+
+
+def read_counts(cells: object) -> Floats:
+    counts = read_numbers(cells)
+    if isinstance(cells, list) and counts.max() >= MAX_EXACT_INTEGER and max(cells) > MAX_EXACT_INTEGER:
+        raise InvalidInputError((cells.index(max(cells)),), "A count is at most 2^53. Send fewer rows.")
+    return counts
+
+
+def read_matrix(rows: object) -> Floats:
+    if isinstance(rows, np.ndarray):
+        return read_numbers(rows)
+    entries = _entries(rows)
+    if set(map(type, entries)) != {list} or len(set(map(len, entries))) > 1 or not entries[0]:
+        width = len(_read_at(0, _entries, entries[0]))
+        raise InvalidInputError.of(_faults(entries, lambda row: _check_width(row, width)))
+    width = len(entries[0])
+    try:
+        return read_numbers(list(chain.from_iterable(entries))).reshape(-1, width)
+    except InvalidInputError as error:
+        faults = (Fault(divmod(int(fault.path[0]), width), fault.message) for fault in error.faults)
+        raise InvalidInputError.of(faults) from None
+
+
+def read_labels(cells: object) -> Labels:
+    if isinstance(cells, Labels):
+        return cells
+    entries = _entries(cells)
+    types = set(map(type, entries))
+    if float in types and types <= {int, float}:
+        entries = [int(cell) if cell % 1 == 0 else cell for cell in entries]
+        types = set(map(type, entries))
+    if types == {int}:
+        try:
+            return Labels.of(np.fromiter(entries, np.int64, len(entries)))
+        except OverflowError:
+            return Labels.of(entries)
+    if types in ({str}, {bool}):
+        return Labels.of(entries)
+    first = _read_at(0, read_label, entries[0])
+
+    def check(cell: object) -> None:
+        if label_type(read_label(cell)) != label_type(first):
+            raise InvalidInputError(
+                (), f"Labels share one type, but {quote(cell)} follows {label_type(first)}. Convert them."
+            )
+
+    raise InvalidInputError.of(_faults(entries, check))
+
+
+def read_times(cells: object) -> Times:
+    """Numbers, or ISO 8601 text as UTC microseconds."""
+    if isinstance(cells, np.ndarray):
+        return cells
+    entries = _entries(cells)
+    if not isinstance(entries[0], str):
+        numbers = read_numbers(entries)
+        # Nanosecond timestamps don't fit a float.
+        exact = set(map(type, entries)) == {int} and np.abs(numbers).max() < 2.0**63
+        return np.array(entries, np.int64) if exact else numbers
+    zoned = _read_at(0, _parse_time, entries[0]).tzinfo is not None
+
+    def convert(cell: object) -> int:
+        moment = _parse_time(cell)
+        if (moment.tzinfo is not None) != zoned:
+            raise InvalidInputError(
+                (), "Some times have a UTC offset and some don't. Give all, or none, one."
+            )
+        elapsed = (moment if zoned else moment.replace(tzinfo=UTC)) - datetime(1970, 1, 1, tzinfo=UTC)
+        return elapsed // elapsed.resolution
+
+    try:
+        return np.fromiter(map(convert, entries), np.int64, len(entries)).view("datetime64[us]")
+    except InvalidInputError:
+        raise InvalidInputError.of(_faults(entries, convert)) from None
+
+
+def _parse_time(cell: Any) -> datetime:
+    try:
+        return datetime.fromisoformat(cell)
+    except (TypeError, ValueError):
+        message = f"Times are all numbers or all ISO 8601, such as '2025-03-04T12:00:00', not {quote(cell)}."
+        raise InvalidInputError((), message) from None
+
+
+def _entries(cells: object) -> list[Any]:
+    if not isinstance(cells, list):
+        raise InvalidInputError((), f"Expected an array, not {quote(cells)}.")
+    if not cells:
+        raise InvalidInputError((), "The array is empty. Send at least one entry.")
+    return cells
+
+
+def _read_at(index: int, read: Callable[[Any], Any], cell: object) -> Any:
+    try:
+        return read(cell)
+    except InvalidInputError as error:
+        raise error.under(index) from None
+
+
+def _faults(entries: list[Any], check: Callable[[Any], object]) -> Iterator[Fault]:
+    for index, cell in enumerate(entries):
+        try:
+            check(cell)
+        except InvalidInputError as error:
+            yield from error.under(index).faults
+
+
+def _check_number(cell: object) -> None:
+    if cell is None:
+        raise InvalidInputError((), "Expected a number, not null. Fill it in, or leave the whole row out.")
+    if isinstance(cell, bool) or not isinstance(cell, int | float):
+        raise InvalidInputError(
+            (), f"Expected a number, not {quote(cell)}. Send every entry as a JSON number."
+        )
+    try:
+        float(cell)
+    except OverflowError:
+        raise InvalidInputError((), _not_finite(math.inf)) from None
+
+
+def _check_width(row: object, width: int) -> None:
+    if (length := len(_entries(row))) != width:
+        raise InvalidInputError(
+            (), f"This row has {length} entries but the first has {width}. Make them equal."
+        )
+
+
+def _not_finite(number: float) -> str:
+    found = "NaN" if math.isnan(number) else "an infinity, or a number too large for a double"
+    return f"Expected a finite number, not {found}. Correct it, or leave the whole row out."

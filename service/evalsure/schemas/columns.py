@@ -1,0 +1,121 @@
+"""Per-row fields. Their `PerRow` marker drives JSON validation, the OpenAPI schema and the upload twins.
+
+Validation gives arrays, and lets arrays through, so a file's columns never become Python lists.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import (
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    PlainValidator,
+    ValidationInfo,
+    WithJsonSchema,
+)
+from pydantic_core import CoreSchema, core_schema
+
+from evalsure.schemas import cells
+from evalsure.schemas.scalars import LABEL_SCHEMA
+from evalsure.stats.arrays import Floats, Times
+from evalsure.stats.errors import InvalidInputError, quote
+from evalsure.stats.labels import Labels
+
+
+class Kind(Enum):
+    NUMBERS = auto()
+    VALUES = auto()
+    """Numbers, or all booleans."""
+    COUNTS = auto()
+    CLASSES = auto()
+    """Class labels: those of one request share one type."""
+    NAMES = auto()
+    """Labels that only tell rows apart: groups, slices and strata."""
+    TIMES = auto()
+
+
+def _array_of(*types: str) -> dict[str, Any]:
+    items = {"type": types[0]} if len(types) == 1 else {"anyOf": [{"type": name} for name in types]}
+    return {"type": "array", "items": items, "minItems": 1}
+
+
+_LABELS_SCHEMA = {"type": "array", "items": LABEL_SCHEMA, "minItems": 1}
+_MATRIX_SCHEMA = {"type": "array", "items": _array_of("number"), "minItems": 1}
+_KINDS: dict[Kind, tuple[Callable[[object], Any], dict[str, Any]]] = {
+    Kind.NUMBERS: (cells.read_numbers, _array_of("number")),
+    Kind.VALUES: (partial(cells.read_numbers, allow_booleans=True), _array_of("boolean", "number")),
+    Kind.COUNTS: (cells.read_counts, _array_of("integer")),
+    Kind.CLASSES: (cells.read_labels, _LABELS_SCHEMA),
+    Kind.NAMES: (cells.read_labels, _LABELS_SCHEMA),
+    Kind.TIMES: (cells.read_times, _array_of("number", "string")),
+}
+
+
+@dataclass(frozen=True)
+class PerRow:
+    """Marks a field that holds one entry per row: a column, a matrix, or named columns.
+
+    Where the kind depends on other fields it is a function of them. It sees the fields that are declared
+    earlier in the model; in an upload, those given in the form or defaulted to a column, as text.
+    """
+
+    kind: Kind | Callable[[Mapping[str, Any]], Kind]
+    shape: Literal["column", "matrix", "named"] = "column"
+
+    def kind_given(self, fields: Mapping[str, Any]) -> Kind:
+        return self.kind if isinstance(self.kind, Kind) else self.kind(fields)
+
+    def _validate(self, value: object, info: ValidationInfo) -> Any:
+        if self.shape == "matrix":
+            return cells.read_matrix(value)
+        read = _KINDS[self.kind_given(info.data)][0]
+        if self.shape == "column":
+            return read(value)
+        if not isinstance(value, dict):
+            raise InvalidInputError((), f"Expected an object from names to arrays, not {quote(value)}.")
+        columns = {}
+        for name in sorted(value):
+            try:
+                columns[name] = read(value[name])
+            except InvalidInputError as error:
+                raise error.under(name) from None
+        return columns
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.with_info_plain_validator_function(self._validate)
+
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        if self.shape == "matrix":
+            return dict(_MATRIX_SCHEMA)
+        fixed = isinstance(self.kind, Kind)
+        column = _KINDS[self.kind_given({})][1] if fixed else _array_of("boolean", "number", "string")
+        return {"type": "object", "additionalProperties": column} if self.shape == "named" else dict(column)
+
+
+NumberColumn = Annotated[Floats, PerRow(Kind.NUMBERS)]
+ValueColumn = Annotated[Floats, PerRow(Kind.VALUES)]
+CountColumn = Annotated[Floats, PerRow(Kind.COUNTS)]
+ClassColumn = Annotated[Labels, PerRow(Kind.CLASSES)]
+NameColumn = Annotated[Labels, PerRow(Kind.NAMES)]
+TimeColumn = Annotated[Times, PerRow(Kind.TIMES)]
+RowMatrix = Annotated[Floats, PerRow(Kind.NUMBERS, "matrix")]
+Models = Annotated[dict[str, Floats], PerRow(Kind.VALUES, "named")]
+Slices = Annotated[dict[str, Labels], PerRow(Kind.NAMES, "named")]
+
+SmallMatrix = Annotated[Floats, PlainValidator(cells.read_matrix), WithJsonSchema(_MATRIX_SCHEMA)]
+"""A matrix whose rows are not the data's rows, such as costs. JSON text in an upload."""
+LabelList = Annotated[Labels, PlainValidator(cells.read_labels), WithJsonSchema(_LABELS_SCHEMA)]
+"""Class labels in a stated order. An upload types them together with the class-label columns."""
+
+
+def count_rows(value: object) -> int:
+    """The length of the longest column in a validated field."""
+    if isinstance(value, dict):
+        return max(map(count_rows, value.values()), default=0)
+    return len(value) if isinstance(value, np.ndarray | Labels) else 0

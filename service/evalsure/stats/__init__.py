@@ -1,0 +1,1 @@
+"""The stateless computation: arrays in, frozen dataclasses out. Usable as a library."""

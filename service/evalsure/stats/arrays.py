@@ -1,0 +1,58 @@
+"""Array types, and the checks and scaling that many computations need."""
+
+import math
+from collections.abc import Callable, Mapping, Sized
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalsure.stats.errors import MAX_FAULTS, Fault, FieldPath, InvalidInputError, as_path
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Times = NDArray[np.float64 | np.int64 | np.datetime64]
+
+MAX_EXACT_INTEGER = 2**53
+
+
+def common_length(**columns: Sized | Mapping[str, Sized] | None) -> int:
+    """The row count of the columns that are given. A mapping stands for its named columns."""
+    lengths: dict[FieldPath, int] = {}
+    for field, column in columns.items():
+        if isinstance(column, Mapping):
+            lengths |= {(field, name): len(column[name]) for name in sorted(column)}
+        elif column is not None:
+            lengths[(field,)] = len(column)
+    first, expected = next(iter(lengths.items()))
+    for path, length in lengths.items():
+        if length != expected:
+            raise InvalidInputError(
+                path,
+                f"{_describe(path)} has {length} rows but {_describe(first)} has {expected}. "
+                "Send one entry per row in each.",
+            )
+    return expected
+
+
+def _describe(path: FieldPath) -> str:
+    return "/".join(str(step)[:40] for step in path)
+
+
+def reject_where(bad: Flags, field: str | FieldPath, explain: Callable[[tuple[int, ...]], str]) -> None:
+    """Raise for the flagged entries of a column or matrix; `explain` gets each one's index."""
+    if bad.any():
+        flagged = np.flatnonzero(bad)[:MAX_FAULTS]
+        places = zip(*(axis.tolist() for axis in np.unravel_index(flagged, bad.shape)), strict=True)
+        raise InvalidInputError.of(Fault((*as_path(field), *place), explain(place)) for place in places)
+
+
+def unit_scale(values: Floats) -> float:
+    """A power of two near the largest magnitude: dividing by it is exact, and makes squaring safe."""
+    largest = max(float(values.max(initial=0.0)), -float(values.min(initial=0.0)))
+    return math.ldexp(1.0, math.frexp(largest)[1] - 1) if largest else 1.0
+
+
+def thinned(length: int, at_most: int = 500) -> Ints:
+    """Evenly spread positions that include the first and the last."""
+    return np.linspace(0, length - 1, min(length, at_most)).round().astype(np.int64)

@@ -1,0 +1,63 @@
+"""Errors that name the field at fault and say what to change."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+FieldPath = tuple[str | int, ...]
+
+MAX_FAULTS = 20
+_MAX_QUOTED = 40
+_MAX_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Fault:
+    path: FieldPath
+    message: str
+
+
+class InvalidInputError(ValueError):
+    """Input that has no right answer. `field` is a name, or a path such as `("values", 3)`."""
+
+    def __init__(self, field: str | FieldPath, message: str, *more: Fault) -> None:
+        super().__init__(message)
+        self.faults = (Fault(as_path(field), message), *more)
+
+    @classmethod
+    def of(cls, faults: Iterable[Fault]) -> "InvalidInputError":
+        first, *more = islice(faults, MAX_FAULTS)
+        return cls(first.path, first.message, *more)
+
+    def under(self, *prefix: str | int) -> "InvalidInputError":
+        """The same faults, seen from the object that holds the field."""
+        return self.of(Fault((*prefix, *fault.path), fault.message) for fault in self.faults)
+
+
+class TooLargeError(Exception):
+    """A request past a size or work limit, which the message names."""
+
+
+def as_path(field: str | FieldPath) -> FieldPath:
+    return (field,) if isinstance(field, str) else field
+
+
+def quote(value: object) -> str:
+    """A user's value as short, printable text."""
+    if value is None:
+        return "null"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list | dict):
+        return "an array" if isinstance(value, list) else "an object"
+    if isinstance(value, str):
+        return repr(value if len(value) <= _MAX_QUOTED else value[: _MAX_QUOTED - 1] + "…")
+    if isinstance(value, int) and abs(value) >= 10**_MAX_QUOTED:
+        return f"a number of over {_MAX_QUOTED} digits"
+    return str(value)[:_MAX_QUOTED]
+
+
+def list_some(values: Iterable[object]) -> str:
+    """Up to ten of the values, quoted."""
+    head = list(islice(values, _MAX_LISTED + 1))
+    return ", ".join(map(quote, head[:_MAX_LISTED])) + (", …" if len(head) > _MAX_LISTED else "")

@@ -1,0 +1,1 @@
+"""Ways to put an interval around a value."""

@@ -1,0 +1,39 @@
+"""Intervals for a proportion. Successes and trials may be arrays, and need not be whole."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from evalsure.stats.arrays import Floats
+
+
+def beta_quantile(a: ArrayLike, b: ArrayLike, tail: float, *, upper: bool) -> Floats:
+    """The point with probability `tail` above it (`upper`) or below it."""
+    invert = special.betainccinv if upper else special.betaincinv
+    a, b = np.broadcast_arrays(np.asarray(a, np.float64), np.asarray(b, np.float64))
+    # SciPy's inversion slows down and drifts on huge shapes, where two Cornish-Fisher terms are exact.
+    huge = np.minimum(a, b) > 1e9
+    if not huge.any():
+        return np.asarray(invert(a, b, tail), np.float64)
+    z, n = special.ndtri(tail) * (-1 if upper else 1), a + b
+    expansion = a / n + z * np.sqrt(a / n * b / n / (n + 1)) + (z * z - 1) * (b - a) / n / (3 * n)
+    return np.where(huge, expansion, invert(np.where(huge, 1.0, a), b, tail))
+
+
+def clopper_pearson(successes: ArrayLike, trials: ArrayLike, tail: float) -> tuple[Floats, Floats]:
+    """The exact interval, which misses with probability at most `tail` on each side."""
+    hits = np.asarray(successes, np.float64)
+    misses = np.asarray(trials, np.float64) - hits
+    lower = beta_quantile(np.where(hits > 0, hits, 1.0), misses + 1, tail, upper=False)
+    upper = beta_quantile(hits + 1, np.where(misses > 0, misses, 1.0), tail, upper=True)
+    return np.where(hits > 0, lower, 0.0), np.where(misses > 0, upper, 1.0)
+
+
+def wilson(successes: ArrayLike, trials: ArrayLike, tail: float) -> tuple[Floats, Floats]:
+    """The score interval, without continuity correction."""
+    hits, n = np.asarray(successes, np.float64), np.asarray(trials, np.float64)
+    z = -special.ndtri(tail)
+    centre = hits + z * z / 2
+    reach = z * np.sqrt(hits * (n - hits) / n + z * z / 4)
+    lower, upper = (centre - reach) / (n + z * z), (centre + reach) / (n + z * z)
+    return np.where(hits > 0, lower, 0.0), np.where(hits < n, upper, 1.0)

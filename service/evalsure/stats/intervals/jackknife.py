@@ -1,0 +1,68 @@
+"""The jackknife over a sample's units: one standard error for rows, counts, weights and groups."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from evalsure.stats.arrays import Floats, unit_scale
+from evalsure.stats.sample import Sample
+
+
+@dataclass(frozen=True)
+class Spread:
+    """How a statistic varies from sample to sample."""
+
+    standard_error: float
+    df: float
+    skewness: float
+    """Of the statistic: for a mean, that of its rows over the root of their number."""
+    evidence: float
+    """How many units the variance really rests on: few, where a handful of them make most of it."""
+
+
+def ratio_influence(residual_sums: Floats, unit_mass: Floats, total_mass: float) -> Floats:
+    """How far a ratio falls when each unit is left out; 0 for a unit that holds all of the mass."""
+    rest = total_mass - unit_mass
+    return np.divide(residual_sums, rest, out=np.zeros_like(rest), where=rest > 1e-12 * total_mass)
+
+
+def mean_influence(values: Floats, mean: float, sample: Sample) -> Floats:
+    """How far the mean falls when each unit is left out."""
+    scale = unit_scale(values)
+    residuals = sample.unit_sums(values / scale - mean / scale)
+    return ratio_influence(residuals, sample.unit_mass, sample.total_mass) * scale
+
+
+def spread_of(influence: Floats, sample: Sample) -> Spread:
+    """SE² = (G − 1) / G · Σ influence² over the G units, on G* − 1 degrees of freedom.
+
+    For the mean of independent rows this is s² / n on n − 1. It needs two units.
+    """
+    counts, df = sample.unit_counts, sample.effective_units - 1
+    if sample.counts is not None:
+        influence = np.where(counts > 0, influence, 0.0)
+    scale = unit_scale(influence)
+    scaled = influence / scale
+    squares = scaled * scaled
+    counted = squares * counts
+    total = float(counted.sum())
+    if total == 0:
+        return Spread(0.0, df, 0.0, 0.0)
+    return Spread(
+        standard_error=scale * math.sqrt(total * (sample.n_units - 1) / sample.n_units),
+        df=df,
+        skewness=float(counted @ scaled) / total**1.5,
+        evidence=total**2 / float(counted @ squares),
+    )
+
+
+def t_critical(df: float, tail: float) -> float:
+    """The point of Student's t with probability `tail` above it."""
+    return -float(special.stdtrit(df, tail))
+
+
+def corrected_standard_error(std: float, n_splits: int, *, n_train: float, n_test: float) -> float:
+    """Nadeau and Bengio's error of a mean over resampling splits, whose training sets overlap."""
+    return std * math.sqrt(1 / n_splits + n_test / n_train)

@@ -1,0 +1,91 @@
+"""A column of labels, held as integer codes so that no label is compared twice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalsure.stats.arrays import Flags, Ints
+
+Label = str | int | bool
+LabelType = Literal["strings", "integers", "booleans"]
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """`levels[codes]` is the column. Levels ascend, share one type, and each occurs.
+
+    Levels are int64, bool, or objects (strings, or integers too large for int64).
+    """
+
+    codes: Ints
+    levels: NDArray[Any]
+
+    @classmethod
+    def of(cls, values: Sequence[Label] | NDArray[Any]) -> "Labels":
+        """Encode labels that are known to share one type."""
+        if isinstance(values, np.ndarray):
+            if values.dtype.kind == "b":
+                codes, levels = encode_integers(values.astype(np.int64))
+                return cls(codes, levels.astype(bool))
+            if np.can_cast(values.dtype, np.int64):
+                return cls(*encode_integers(values.astype(np.int64, copy=False)))
+            values = values.tolist()
+        names = sorted(set(values))
+        positions = {name: code for code, name in enumerate(names)}
+        codes = np.fromiter(map(positions.__getitem__, values), np.int64, len(values))
+        return cls(codes, np.array(names, dtype=_level_dtype(names)))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def n_levels(self) -> int:
+        return len(self.levels)
+
+    @property
+    def names(self) -> list[Label]:
+        return list(self.levels.tolist())
+
+    @property
+    def type(self) -> LabelType:
+        return label_type(self.levels[:1].tolist()[0])
+
+    def take(self, rows: Ints | Flags) -> "Labels":
+        codes, kept = encode_integers(self.codes[rows])
+        return Labels(codes, self.levels[kept])
+
+    def codes_by_appearance(self) -> Ints:
+        """Codes numbered by first row, so that seeded draws don't depend on how labels are spelt."""
+        first_row = np.empty(self.n_levels, np.int64)
+        first_row[self.codes[::-1]] = np.arange(len(self))[::-1]
+        rank = np.empty(self.n_levels, np.int64)
+        rank[np.argsort(first_row)] = np.arange(self.n_levels)
+        return rank[self.codes]
+
+
+def label_type(label: Label) -> LabelType:
+    return "booleans" if isinstance(label, bool) else "strings" if isinstance(label, str) else "integers"
+
+
+def encode_integers(values: Ints) -> tuple[Ints, Ints]:
+    """Codes and ascending distinct values; by counting instead of sorting where the range is narrow."""
+    if len(values):
+        low = int(values.min())
+        if int(values.max()) - low <= 4 * len(values):
+            offsets = values - low if low else values
+            occurs = np.bincount(offsets) > 0
+            codes = offsets if occurs.all() else (np.cumsum(occurs) - 1)[offsets]
+            return codes, np.flatnonzero(occurs) + low
+    levels, codes = np.unique(values, return_inverse=True)
+    return codes, levels
+
+
+def _level_dtype(names: list[Label]) -> type:
+    if not names or isinstance(names[0], str):
+        return object
+    if isinstance(names[0], bool):
+        return bool
+    return np.int64 if int(names[0]) >= -(2**63) and int(names[-1]) < 2**63 else object

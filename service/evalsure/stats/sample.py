@@ -1,0 +1,140 @@
+"""How rows were collected: how often each occurred, how much it matters, and which belong together."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evalsure.stats.arrays import MAX_EXACT_INTEGER, Flags, Floats, Ints, reject_where, unit_scale
+from evalsure.stats.errors import InvalidInputError
+from evalsure.stats.labels import Labels, encode_integers
+from evalsure.stats.results import Caveat, Caveats
+
+FEW_GROUPS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The design behind per-row data.
+
+    Its *units* are the parts that are independent of each other: the groups, or else the rows.
+    Every standard error and every resample is built from units.
+    """
+
+    n_rows: int
+    counts: Floats | None = None
+    weights: Floats | None = None
+    groups: Ints | None = None
+
+    @classmethod
+    def of(
+        cls,
+        n_rows: int,
+        *,
+        counts: Floats | None = None,
+        weights: Floats | None = None,
+        groups: Labels | None = None,
+    ) -> "Sample":
+        """Check the columns, whose lengths must already agree."""
+        if counts is not None:
+            counts = np.asarray(counts, np.float64)
+            check_counts(counts, "counts")
+        if weights is not None:
+            weights = np.asarray(weights, np.float64)
+            reject_where(weights < 0, "weights", lambda _: "A weight can't be negative. Use 0 or more.")
+            if not (weights if counts is None else weights[counts > 0]).any():
+                raise InvalidInputError("weights", "Every weight is 0. Give at least one row a weight.")
+            weights = weights / weights.max()
+        return cls(n_rows, counts, weights, None if groups is None else groups.codes_by_appearance())
+
+    def take(self, rows: Ints) -> "Sample":
+        return Sample(
+            len(rows),
+            None if self.counts is None else self.counts[rows],
+            None if self.weights is None else self.weights[rows],
+            None if self.groups is None else encode_integers(self.groups[rows])[0],
+        )
+
+    @cached_property
+    def n(self) -> int:
+        """The number of rows once `counts` are expanded."""
+        return self.n_rows if self.counts is None else int(self.counts.sum())
+
+    @cached_property
+    def row_weight(self) -> Floats:
+        return np.ones(self.n_rows) if self.weights is None else self.weights
+
+    @cached_property
+    def mass(self) -> Floats:
+        """Each row's count times its weight."""
+        return self.row_weight if self.counts is None else self.counts * self.row_weight
+
+    @cached_property
+    def total_mass(self) -> float:
+        return float(self.mass.sum())
+
+    @cached_property
+    def has_mass(self) -> Flags:
+        return self.mass > 0
+
+    def unit_sums(self, per_row: Floats | Flags) -> Floats:
+        """The weighted sum of a per-row quantity within one occurrence of each unit."""
+        if self.groups is not None:
+            return np.bincount(self.groups, self.mass * per_row).astype(np.float64, copy=False)
+        return np.asarray(per_row, np.float64) if self.weights is None else self.weights * per_row
+
+    @cached_property
+    def unit_mass(self) -> Floats:
+        return self.row_weight if self.groups is None else self.unit_sums(np.ones(self.n_rows))
+
+    @cached_property
+    def unit_counts(self) -> Floats:
+        """How often each unit occurred; 0 for one that carries no weight."""
+        present = (self.unit_mass > 0).astype(np.float64)
+        return present if self.groups is not None or self.counts is None else present * self.counts
+
+    @cached_property
+    def n_units(self) -> int:
+        return int(self.unit_counts.sum())
+
+    @cached_property
+    def effective_units(self) -> float:
+        """Kish's effective number: how many equal units carry as much information."""
+        if self.weights is None and self.groups is None:
+            return float(self.n)
+        shares = self.unit_mass / self.total_mass
+        return min(1 / float(self.unit_counts @ shares**2), float(self.n_units))
+
+    def mean(self, values: Floats) -> float:
+        scale = unit_scale(values)
+        mean = float((values / scale * self.mass).sum()) / self.total_mass * scale
+        # Rounding may not carry a mean outside its values: a constant column has exactly its value.
+        present = values if self.has_mass.all() else values[self.has_mass]
+        return min(max(mean, float(present.min())), float(present.max()))
+
+    def caveats(self) -> Caveats:
+        if self.groups is None or round(self.effective_units, 9) >= FEW_GROUPS:
+            return ()
+        message = (
+            f"The {self.n_units} groups carry as much information as {self.effective_units:.1f} of equal "
+            f"size. Below {FEW_GROUPS}, intervals and p-values may be too optimistic: collect more groups, "
+            "not more rows per group."
+        )
+        return (Caveat("few_groups", message),)
+
+
+def check_counts(counts: Floats, field: str) -> None:
+    reject_where(
+        (counts < 0) | (counts != np.floor(counts)),
+        field,
+        lambda place: (
+            f"A count is a whole number, 0 or more, not {counts[place]:g}. For importance, use weights."
+        ),
+    )
+    if not counts.any():
+        raise InvalidInputError(field, "Every count is 0. Send at least one row.")
+    if counts.max() > MAX_EXACT_INTEGER or (
+        counts.sum() >= MAX_EXACT_INTEGER / 2
+        and (counts.sum() > 2 * MAX_EXACT_INTEGER or counts.astype(np.int64).sum() > MAX_EXACT_INTEGER)
+    ):
+        raise InvalidInputError(field, "The counts add up to more than 2^53. Send fewer rows.")
