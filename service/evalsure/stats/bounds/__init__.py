@@ -1,0 +1,1 @@
+"""Guarantees that hold for any distribution."""

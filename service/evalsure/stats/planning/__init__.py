@@ -1,0 +1,6 @@
+"""How many rows an evaluation needs."""
+
+from evalsure.stats.planning.mcnemar import mcnemar_power, mcnemar_rows
+from evalsure.stats.planning.paired_t import paired_t_power, paired_t_rows
+
+__all__ = ["mcnemar_power", "mcnemar_rows", "paired_t_power", "paired_t_rows"]

@@ -1,0 +1,42 @@
+"""The hypothesis that a planned test is to reject."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from scipy import special
+
+Alternative = Literal["two-sided", "greater", "less"]
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """The null puts a − b at −`margin`, or at +`margin` where the alternative is `less`."""
+
+    alpha: float
+    alternative: Alternative
+    margin: float
+
+    @property
+    def direction(self) -> int:
+        return -1 if self.alternative == "less" else 1
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """The signs of `distance` for which the test can reject."""
+        return (1, -1) if self.alternative == "two-sided" else (1,)
+
+    @property
+    def tail(self) -> float:
+        return self.alpha / len(self.sides)
+
+    @property
+    def z(self) -> float:
+        return -float(special.ndtri(self.tail))
+
+    def distance(self, difference: float) -> float:
+        """How far the truth lies from the null, towards the alternative."""
+        return self.direction * difference + self.margin
+
+    def is_false(self, difference: float) -> bool:
+        """Whether enough rows would reject it."""
+        return any(side * self.distance(difference) > 0 for side in self.sides)
