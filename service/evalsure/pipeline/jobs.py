@@ -47,12 +47,13 @@ class Reply:
 def answer(job: Job, limits: Limits) -> Reply:
     operation = OPERATIONS[job.operation_id]
     try:
-        if job.is_upload:
-            body, caveats = uploads.read_multipart(operation, job.body, job.content_type, limits)
-            request = validate(operation, body, limits)
-        else:
-            request, caveats = validate(operation, parse_json(job.body), limits), ()
-        return respond(operation, request, job.format, caveats)
+        if not job.is_upload:
+            return respond(operation, validate(operation, parse_json(job.body), limits), job.format)
+        upload = uploads.read_multipart(operation, job.body, job.content_type, limits)
+        try:
+            return respond(operation, validate(operation, upload.body, limits), job.format, upload.caveats)
+        except InvalidInputError as error:
+            raise upload.locate(error) from None
     except REQUEST_ERRORS as error:
         return Reply.of_problem(problem_for(error))
 

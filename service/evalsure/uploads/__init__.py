@@ -1,19 +1,56 @@
-"""The upload twins: a form and its files become the body of the JSON route."""
+"""The upload twins: a form and its files become the body of the JSON route.
 
-from typing import Any
+The readers, and pyarrow with them, are imported on first use.
+"""
+
+from collections.abc import Sequence
+from mmap import mmap
 
 from evalsure.limits import Limits
 from evalsure.operation import Operation
-from evalsure.stats.results import Caveats
+from evalsure.schemas.tables import TablePreview
+from evalsure.stats.errors import InvalidInputError
+from evalsure.uploads.layout import Layout, layout_of
+from evalsure.uploads.multipart import UploadedFile, split_form
+from evalsure.uploads.openapi import form_schema, has_twin, preview_schema
+from evalsure.uploads.upload import Upload
+
+__all__ = [
+    "Upload",
+    "UploadedFile",
+    "form_schema",
+    "has_twin",
+    "preview",
+    "preview_multipart",
+    "preview_schema",
+    "read_form",
+    "read_multipart",
+]
 
 
-def form_schema(operation: Operation) -> dict[str, Any] | None:
-    """The JSON schema of the twin's multipart form, or None for an operation with no twin."""
-    return None
-
-
-def read_multipart(
-    operation: Operation, body: bytes, content_type: str, limits: Limits
-) -> tuple[dict[str, Any], Caveats]:
-    """The request's fields, with arrays for the per-row ones, and what to say about the files."""
+def read_form(
+    operation: Operation, fields: Sequence[tuple[str, str]], files: Sequence[UploadedFile], limits: Limits
+) -> Upload:
+    """Read a form's fields and files. A name may repeat, and an empty value counts as absent."""
+    _layout(operation)
     raise NotImplementedError
+
+
+def read_multipart(operation: Operation, body: bytes | mmap, content_type: str, limits: Limits) -> Upload:
+    return read_form(operation, *split_form(body, content_type, _layout(operation).file_fields), limits)
+
+
+def preview(fields: Sequence[tuple[str, str]], files: Sequence[UploadedFile], limits: Limits) -> TablePreview:
+    """One file's columns and first rows."""
+    raise NotImplementedError
+
+
+def preview_multipart(body: bytes | mmap, content_type: str, limits: Limits) -> TablePreview:
+    return preview(*split_form(body, content_type, ("file",)), limits)
+
+
+def _layout(operation: Operation) -> Layout:
+    layout = layout_of(operation.request)
+    if layout is None:
+        raise InvalidInputError((), f"{operation.path} takes no per-row data, so no file. Send it JSON.")
+    return layout

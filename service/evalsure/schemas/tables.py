@@ -1,0 +1,27 @@
+"""What a file was read as."""
+
+from pydantic import Field
+
+from evalsure.schemas.base import Result, ResultPart
+
+
+class ColumnPreview(ResultPart):
+    """One column of a file."""
+
+    name: str = Field(description="The name by which a form refers to the column.")
+    kind: str = Field(
+        description="A guess from the first rows: `integer`, `number`, `boolean`, `time`, `text`, `list` or "
+        "`empty`. An open string. A route reads a column by the field that names it, never by this guess."
+    )
+    values: list[str] = Field(description="Up to 20 of the distinct values, in order of appearance.")
+    more_values: bool = Field(description="Whether the column has values besides those listed.")
+
+
+class TablePreview(Result):
+    """A file's columns and first rows, as the upload routes would read them."""
+
+    file: str = Field(description="The file's name.")
+    format: str = Field(description="`csv`, `tsv`, `jsonl`, `json`, `parquet` or `xlsx`. An open string.")
+    n_rows: int = Field(description="The number of rows under the header.")
+    columns: list[ColumnPreview] = Field(description="The columns, in the file's order.")
+    rows: list[list[str]] = Field(description="The first 8 rows as text, with one cell per column.")

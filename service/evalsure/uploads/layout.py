@@ -1,0 +1,130 @@
+"""The form of an operation's twin, derived from its request model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache, cached_property
+from typing import Any, get_args
+
+from pydantic import BaseModel, PlainValidator
+from pydantic.fields import FieldInfo
+
+from evalsure.schemas.base import RequestPart, per_row_fields
+from evalsure.schemas.cells import read_labels
+from evalsure.schemas.columns import Kind, PerRow
+from evalsure.schemas.scalars import read_label
+from evalsure.uploads.options import FileOptions
+
+Schema = dict[str, Any]
+
+
+class Role(Enum):
+    COLUMN = auto()
+    COLUMNS = auto()
+    LABEL = auto()
+    LABELS = auto()
+    LIST = auto()
+    JSON = auto()
+    SCALAR = auto()
+
+
+@dataclass(frozen=True)
+class FormField:
+    role: Role
+    schema: Schema
+    """The field's schema on the JSON route, without its null."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    request: type[RequestPart]
+    parts: tuple[str, ...]
+    """The fields that are a file each, such as train and test. Empty where there is one `file`."""
+    row_model: type[RequestPart]
+    """The model that holds the per-row fields: the request's, or its parts'."""
+
+    @property
+    def per_row(self) -> dict[str, PerRow]:
+        return per_row_fields(self.row_model)
+
+    @property
+    def file_fields(self) -> tuple[str, ...]:
+        return self.parts or ("file",)
+
+    @property
+    def has_models(self) -> bool:
+        return "models" in self.per_row
+
+    @cached_property
+    def fields(self) -> dict[str, FormField]:
+        """The request's fields, with those of its parts in place of the parts."""
+        found = dict(_fields(self.row_model)) | dict(_fields(self.request) if self.parts else ())
+        return {name: field for name, field in found.items() if name not in self.parts}
+
+    @cached_property
+    def options(self) -> dict[str, FormField]:
+        """The file options that mean something on this route."""
+        kinds = [marker.kind for marker in self.per_row.values()]
+        left_out = set(self.fields)
+        if not self.has_models:
+            left_out |= {"value", "model"}
+            if self.parts or not any(kind is Kind.VALUES or callable(kind) for kind in kinds):
+                left_out |= {"id", "repeats"}
+        return {name: field for name, field in option_fields().items() if name not in left_out}
+
+
+@cache
+def layout_of(request: type[RequestPart]) -> Layout | None:
+    """None for a request that takes no per-row data."""
+    if per_row_fields(request):
+        return Layout(request, (), request)
+    parts = {
+        name: field.annotation
+        for name, field in request.model_fields.items()
+        if isinstance(field.annotation, type)
+        and issubclass(field.annotation, RequestPart)
+        and per_row_fields(field.annotation)
+    }
+    return Layout(request, tuple(parts), next(iter(parts.values()))) if parts else None
+
+
+@cache
+def option_fields() -> dict[str, FormField]:
+    return dict(_fields(FileOptions))
+
+
+def _fields(model: type[BaseModel]) -> Iterator[tuple[str, FormField]]:
+    whole = model.model_json_schema()
+    markers = per_row_fields(model) if issubclass(model, RequestPart) else {}
+    for name, info in model.model_fields.items():
+        schema = _plain(whole["properties"][name], whole.get("$defs", {}))
+        if name in markers:
+            role = Role.COLUMN if markers[name].shape == "column" else Role.COLUMNS
+        else:
+            role = _role(info, schema)
+        yield name, FormField(role, schema)
+
+
+def _role(info: FieldInfo, schema: Schema) -> Role:
+    optional = [extra for option in get_args(info.annotation) for extra in get_args(option)[1:]]
+    readers = [extra.func for extra in [*info.metadata, *optional] if isinstance(extra, PlainValidator)]
+    if read_label in readers:
+        return Role.LABEL
+    if read_labels in readers:
+        return Role.LABELS
+    if schema.get("type") == "array":
+        return Role.JSON if schema.get("items", {}).get("type") in ("array", "object") else Role.LIST
+    return Role.JSON if schema.get("type") == "object" else Role.SCALAR
+
+
+def _plain(schema: Schema, definitions: dict[str, Schema]) -> Schema:
+    """Without references, titles and the null alternative."""
+    rest = {key: value for key, value in schema.items() if key != "title" and value is not None}
+    if "$ref" in rest:
+        return _plain(definitions[rest.pop("$ref").rpartition("/")[2]], definitions) | rest
+    if "items" in rest:
+        rest["items"] = _plain(rest["items"], definitions)
+    choices = [_plain(choice, definitions) for choice in rest.pop("anyOf", ()) if choice != {"type": "null"}]
+    if len(choices) > 1:
+        return rest | {"anyOf": choices}
+    return choices[0] | rest if choices else rest

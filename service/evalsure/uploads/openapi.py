@@ -1,0 +1,78 @@
+"""The JSON schemas of the multipart forms."""
+
+from evalsure.operation import Operation
+from evalsure.uploads.layout import FormField, Layout, Role, Schema, layout_of, option_fields
+from evalsure.uploads.options import READER_OPTIONS
+
+_FILE: Schema = {"type": "string", "format": "binary"}
+_TEXT: Schema = {"type": "string"}
+_TEXTS: Schema = {"type": "array", "items": _TEXT}
+_FORMATS = "CSV, TSV, JSON Lines, JSON records, Parquet or xlsx, gzipped or not."
+_AS_TEXT = {
+    Role.COLUMN: (_TEXT, "The name of a column."),
+    Role.COLUMNS: (_TEXTS, "Names of columns: repeat the field, or use commas."),
+    Role.LABEL: (_TEXT, ""),
+    Role.LABELS: (_TEXTS, "Repeat the field, or use commas."),
+    Role.JSON: (_TEXT, "As JSON text."),
+}
+
+
+def has_twin(operation: Operation) -> bool:
+    return layout_of(operation.request) is not None
+
+
+def form_schema(operation: Operation) -> Schema | None:
+    """The JSON schema of the twin's multipart form, or None for an operation with no twin."""
+    layout = layout_of(operation.request)
+    if layout is None:
+        return None
+    declared = layout.request.model_fields
+    required = [
+        name
+        for name, field in layout.fields.items()
+        if name in declared and declared[name].is_required() and field.role not in (Role.COLUMN, Role.COLUMNS)
+    ]
+    fields = layout.fields | layout.options
+    return {
+        "title": operation.request.__name__.removesuffix("Request") + "Form",
+        "type": "object",
+        "properties": _files(layout) | {name: _property(field) for name, field in fields.items()},
+        "required": [*layout.file_fields, *required],
+        "additionalProperties": False,
+    }
+
+
+def preview_schema() -> Schema:
+    """The JSON schema of the preview's multipart form."""
+    options = {name: _property(option_fields()[name]) for name in READER_OPTIONS}
+    return {
+        "title": "PreviewForm",
+        "type": "object",
+        "properties": {"file": _FILE | {"description": f"The table: {_FORMATS}"}} | options,
+        "required": ["file"],
+        "additionalProperties": False,
+    }
+
+
+def _files(layout: Layout) -> dict[str, Schema]:
+    if layout.has_models:
+        description = f"The table, or one file per model, which its name's stem names: {_FORMATS}"
+        return {"file": {"type": "array", "items": _FILE, "minItems": 1, "description": description}}
+    return {
+        name: _FILE | {"description": f"The {f'{name} ' if layout.parts else ''}table: {_FORMATS}"}
+        for name in layout.file_fields
+    }
+
+
+def _property(field: FormField) -> Schema:
+    if field.role in _AS_TEXT:
+        schema, note = _AS_TEXT[field.role]
+        schema = schema | {"description": f"{field.schema.get('description', '')} {note}".strip()}
+    else:
+        schema = {key: value for key, value in field.schema.items() if key != "examples"}
+        if schema.get("default") == []:
+            del schema["default"]
+    if "default" in schema:
+        return schema
+    # Without an empty example, Swagger UI fills the field with "string" or 0, and sends that.
+    return schema | {"example": [] if schema.get("type") == "array" else ""}

@@ -1,0 +1,48 @@
+"""A form, read: the JSON route's body, and where in the files each of its rows came from."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from evalsure.stats.errors import Fault, FieldPath, InvalidInputError, quote
+from evalsure.stats.results import Caveats
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a per-row field of the body was read."""
+
+    field: str
+    columns: Sequence[str]
+    places: Callable[[Sequence[int]], list[str]]
+    """From rows of the body to places in the files, such as "line 3"."""
+
+
+@dataclass(frozen=True)
+class Upload:
+    body: dict[str, Any]
+    """The request's fields, with arrays for the per-row ones."""
+    caveats: Caveats = ()
+    origins: Mapping[FieldPath, Origin] = field(default_factory=dict)
+
+    def locate(self, error: InvalidInputError) -> InvalidInputError:
+        """The error as the form's sender sees it: with the line and column in place of a row's index."""
+        faults = list(error.faults)
+        by_source: dict[FieldPath, list[int]] = defaultdict(list)
+        for position, fault in enumerate(faults):
+            for source, origin in self.origins.items():
+                if fault.path[: len(source)] == source:
+                    if isinstance(next(iter(fault.path[len(source) :]), None), int):
+                        by_source[source].append(position)
+                    else:
+                        faults[position] = Fault((origin.field,), fault.message)
+        for source, positions in by_source.items():
+            origin = self.origins[source]
+            cells = [faults[position].path[len(source) :] for position in positions]
+            places = origin.places([int(cell[0]) for cell in cells])
+            for position, cell, place in zip(positions, cells, places, strict=True):
+                columns = origin.columns[int(cell[1]) :][:1] if len(cell) > 1 else origin.columns
+                named = f", column {quote(columns[0])}" if len(columns) == 1 else ""
+                faults[position] = Fault((origin.field,), f"At {place}{named}: {faults[position].message}")
+        return InvalidInputError.of(faults)
