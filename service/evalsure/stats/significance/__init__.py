@@ -1,0 +1,34 @@
+"""Significance tests.
+
+A `*_test` function answers a route. Below it, `*_evidence` takes a `Question` and gives the numbers alone,
+without assumption checks or prose, for callers that test many pairs.
+"""
+
+from evalsure.stats.significance.cross_validation import (
+    corrected_t_evidence,
+    corrected_t_test,
+    five_by_two_test,
+)
+from evalsure.stats.significance.evidence import Evidence, Question
+from evalsure.stats.significance.mcnemar import mcnemar_evidence, mcnemar_test
+from evalsure.stats.significance.normality import shape_caveats
+from evalsure.stats.significance.paired_t import paired_t_evidence, paired_t_test
+from evalsure.stats.significance.sign import sign_evidence, sign_test
+from evalsure.stats.significance.wilcoxon import wilcoxon_evidence, wilcoxon_test
+
+__all__ = [
+    "Evidence",
+    "Question",
+    "corrected_t_evidence",
+    "corrected_t_test",
+    "five_by_two_test",
+    "mcnemar_evidence",
+    "mcnemar_test",
+    "paired_t_evidence",
+    "paired_t_test",
+    "shape_caveats",
+    "sign_evidence",
+    "sign_test",
+    "wilcoxon_evidence",
+    "wilcoxon_test",
+]

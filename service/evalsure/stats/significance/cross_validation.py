@@ -1,0 +1,146 @@
+"""Tests on one score per resampling split. Training sets overlap, so the scores aren't independent."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from evalsure.stats.arrays import Floats, common_length
+from evalsure.stats.checks.tails import heavy_tail_caveats
+from evalsure.stats.errors import InvalidInputError
+from evalsure.stats.intervals.jackknife import corrected_standard_error
+from evalsure.stats.results import Caveat
+from evalsure.stats.significance.conclusion import Conclusion, conclude
+from evalsure.stats.significance.differences import Differences
+from evalsure.stats.significance.evidence import Alternative, Evidence, Question
+from evalsure.stats.significance.paired_t import moments
+from evalsure.stats.significance.student import constant_evidence, require_two_rows, t_evidence, t_p_value
+
+FiveByTwoMethod = Literal["f", "t"]
+
+_FOLDS_AGREE = Caveat(
+    "zero_variance",
+    "Both folds of every repeat give the same difference, so this test can't measure its error. Check that "
+    "the scores come repeat by repeat; else use the corrected t-test or the sign test.",
+)
+
+
+@dataclass(frozen=True)
+class Posterior:
+    a_greater: float
+    within_rope: float
+    b_greater: float
+
+
+@dataclass(frozen=True)
+class CorrectedTTest(Conclusion):
+    df: float | None
+    posterior: Posterior | None
+
+
+def corrected_t_evidence(
+    a: Floats, b: Floats, question: Question, *, n_train: float, n_test: float
+) -> Evidence:
+    """`p_value` is None for a constant non-zero difference (`zero_variance`)."""
+    differences, n = Differences(a, b), len(a)
+    require_two_rows(n, "a")
+    if (constant := differences.constant()) is not None:
+        return constant_evidence("corrected_t", n, question, value=constant, df=n - 1)
+    mean, std, skewness = moments(differences.values)
+    error = corrected_standard_error(std, n, n_train=n_train, n_test=n_test)
+    return t_evidence(
+        "corrected_t",
+        n,
+        question,
+        mean=mean,
+        error=error,
+        df=n - 1,
+        scale=differences.scale,
+        skewness=skewness,
+    )
+
+
+def corrected_t_test(
+    a: Floats,
+    b: Floats,
+    *,
+    n_train: float,
+    n_test: float,
+    rope: float = 0.0,
+    alpha: float = 0.05,
+    alternative: Alternative = "two-sided",
+    higher_is_better: bool | None = None,
+) -> CorrectedTTest:
+    """The t-test with SE² = (1/J + n_test / n_train) s² over J splits (Nadeau and Bengio, 2003).
+
+    It assumes that both learners saw the same random splits of independent rows. The posterior is the same t
+    distribution around the mean difference, cut at ±`rope` (Corani and Benavoli, 2015).
+    """
+    question = Question(alpha, alternative)
+    n = common_length(a=a, b=b)
+    evidence = corrected_t_evidence(a, b, question, n_train=n_train, n_test=n_test)
+    mean, error = evidence.difference.value or 0.0, evidence.difference.standard_error
+    return conclude(
+        CorrectedTTest,
+        evidence,
+        question,
+        test="corrected resampled t-test",
+        quantity="mean of a − b",
+        higher_is_better=higher_is_better,
+        warnings=heavy_tail_caveats(np.subtract(a, b), subject="differences") if error else (),
+        df=evidence.df,
+        posterior=_posterior(mean, error, n - 1, rope) if error else None,
+    )
+
+
+def _posterior(mean: float, error: float, df: int, rope: float) -> Posterior:
+    near, far = (rope - abs(mean)) / error, (-rope - abs(mean)) / error
+    ahead, behind = float(special.stdtr(df, -near)), float(special.stdtr(df, far))
+    within = float(special.stdtr(df, near)) - behind
+    return Posterior(ahead, within, behind) if mean >= 0 else Posterior(behind, within, ahead)
+
+
+def five_by_two_test(
+    a: Floats,
+    b: Floats,
+    *,
+    method: FiveByTwoMethod = "f",
+    alpha: float = 0.05,
+    alternative: Alternative = "two-sided",
+    higher_is_better: bool | None = None,
+) -> Conclusion:
+    """Alpaydin's F-test (1999) or Dietterich's t-test (1998) on five repeats of two-fold cross-validation.
+
+    Neither has an interval, so the difference and its direction are the corrected t-test's.
+    """
+    question = Question(alpha, alternative)
+    if method == "f":
+        question.require_two_sided("f", "t")
+    if (n := common_length(a=a, b=b)) != 10:
+        raise InvalidInputError(
+            "a", f"5x2cv takes 10 scores, repeat by repeat, not {n}. For other splits, use corrected-t."
+        )
+    evidence = replace(corrected_t_evidence(a, b, question, n_train=1, n_test=1), method=f"5x2cv_{method}")
+    if evidence.difference.standard_error:
+        differences = Differences(a, b)
+        folds, slack = (column.reshape(5, 2) for column in differences.without_noise())
+        gaps = folds[:, 0] - folds[:, 1]
+        variance = float(gaps @ gaps) / 10
+        if variance == 0 or (np.abs(gaps) <= slack.sum(axis=1)).all():
+            evidence = replace(evidence, statistic=None, p_value=None, warnings=(_FOLDS_AGREE,))
+        elif method == "f":
+            statistic = float((folds * folds).mean()) / variance
+            evidence = replace(evidence, statistic=statistic, p_value=float(special.fdtrc(10, 5, statistic)))
+        else:
+            statistic = float(folds[0, 0]) / math.sqrt(variance)
+            evidence = replace(evidence, statistic=statistic, p_value=t_p_value(statistic, 5, question))
+    return conclude(
+        Conclusion,
+        evidence,
+        question,
+        test=f"5x2cv {'F' if method == 'f' else 't'}-test",
+        quantity="mean of a − b",
+        higher_is_better=higher_is_better,
+    )

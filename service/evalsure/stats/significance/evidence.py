@@ -1,0 +1,87 @@
+"""What every two-model test is asked, and what its core finds."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from scipy import special
+
+from evalsure.stats.errors import InvalidInputError
+from evalsure.stats.results import Caveat, Caveats, Estimate
+
+Alternative = Literal["two-sided", "greater", "less"]
+
+IDENTICAL = Caveat(
+    "identical",
+    "The two models don't differ on any row. Check that the same column wasn't sent twice; "
+    "agreeing here doesn't show that they agree on other data.",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Is a − b other than 0 (or greater, or less), at the level `alpha`?"""
+
+    alpha: float = 0.05
+    alternative: Alternative = "two-sided"
+
+    def __post_init__(self) -> None:
+        if self.tail >= 0.5:
+            raise InvalidInputError(
+                "alpha", "A one-sided test needs an alpha below 0.5. Send the error rate, such as 0.05."
+            )
+
+    @property
+    def tail(self) -> float:
+        """The probability beyond each end of the interval."""
+        return self.alpha / 2 if self.alternative == "two-sided" else self.alpha
+
+    @property
+    def confidence(self) -> float:
+        return 1 - 2 * self.tail
+
+    def p_value(self, *, less: float, greater: float) -> float:
+        """From both tails, each computed directly."""
+        if self.alternative == "two-sided":
+            return min(1.0, 2 * float(min(less, greater)))
+        return min(1.0, float(greater if self.alternative == "greater" else less))
+
+    def normal_p_value(self, z: float) -> float:
+        return self.p_value(less=special.ndtr(z), greater=special.ndtr(-z))
+
+    def estimate(
+        self, value: float, lower: float, upper: float, method: str, standard_error: float | None = None
+    ) -> Estimate:
+        """An interval that holds its value. An infinite end becomes None."""
+        return Estimate(
+            value,
+            min(lower, value) if math.isfinite(lower) else None,
+            max(upper, value) if math.isfinite(upper) else None,
+            self.confidence,
+            standard_error,
+            method,
+        )
+
+    def require_two_sided(self, method: str, instead: str) -> None:
+        if self.alternative != "two-sided":
+            raise InvalidInputError(
+                "alternative",
+                f"The method {method} is two-sided only. Leave alternative out, or use the method {instead}.",
+            )
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A test's numbers without its prose: cheap enough to compute for thousands of pairs."""
+
+    method: str
+    n: int
+    statistic: float | None
+    p_value: float | None
+    difference: Estimate
+    lean: float
+    """Positive where the evidence points to a > b, negative where to a < b."""
+    warnings: Caveats = ()
+    df: float | None = None
+    skewness: float = 0.0
+    """Of the estimate, where it is a mean: that of the rows over the root of their number."""

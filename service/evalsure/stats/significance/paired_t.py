@@ -1,0 +1,131 @@
+"""The paired t-test, on independent rows or on groups of them."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evalsure.stats.arrays import Floats, common_length
+from evalsure.stats.checks.tails import heavy_tail_caveats
+from evalsure.stats.errors import InvalidInputError
+from evalsure.stats.intervals.jackknife import mean_influence, spread_of
+from evalsure.stats.labels import Labels
+from evalsure.stats.results import Caveat
+from evalsure.stats.sample import Sample
+from evalsure.stats.significance.conclusion import Conclusion, conclude
+from evalsure.stats.significance.differences import Differences
+from evalsure.stats.significance.evidence import Alternative, Evidence, Question
+from evalsure.stats.significance.normality import shape_caveats, shapiro_wilk_p_value
+from evalsure.stats.significance.student import constant_evidence, require_two_rows, t_evidence
+
+_ONE_UNIT = Caveat("undefined", "One row or group says nothing about the error. Collect more.")
+_GROUPS_AGREE = Caveat(
+    "zero_variance", "The mean difference is 0 in every group, so it has no measurable error. Add groups."
+)
+
+
+@dataclass(frozen=True)
+class TTest(Conclusion):
+    df: float | None
+    effect_size: float | None
+
+
+@dataclass(frozen=True)
+class PairedTTest(TTest):
+    normality_p_value: float | None
+
+
+def paired_t_evidence(a: Floats, b: Floats, sample: Sample, question: Question) -> Evidence:
+    """The t-test of the mean of a − b under any counts, weights and groups.
+
+    `p_value` is None for a constant non-zero difference (`zero_variance`) and for one unit (`undefined`).
+    """
+    if (sample.counts is not None or sample.weights is not None) and not sample.has_mass.all():
+        rows = np.flatnonzero(sample.has_mass)
+        return replace(mean_evidence(Differences(a[rows], b[rows]), sample.take(rows), question), n=sample.n)
+    return mean_evidence(Differences(a, b), sample, question)
+
+
+def mean_evidence(differences: Differences, sample: Sample, question: Question) -> Evidence:
+    """As `paired_t_evidence`, where every row has mass."""
+    method = "paired_t" if sample.groups is None else "clustered_t"
+    values, scale = differences.values, differences.scale
+    is_plain = sample.counts is None and sample.weights is None and sample.groups is None
+    n, df = (len(values), len(values) - 1.0) if is_plain else (sample.n, sample.effective_units - 1)
+    constant = differences.constant()
+    if df <= 0 and constant != 0:
+        estimate = question.estimate(sample.mean(values) * scale, -math.inf, math.inf, method)
+        return Evidence(method, n, None, None, estimate, 0, (_ONE_UNIT,))
+    if constant is not None:
+        return constant_evidence(method, n, question, value=constant, df=df)
+    if is_plain:
+        mean, std, skewness = moments(values)
+        error = std / math.sqrt(n)
+    else:
+        mean = sample.mean(values)
+        spread = spread_of(mean_influence(values, mean, sample), sample)
+        error, skewness = spread.standard_error, spread.skewness
+        noise = 0.0 if sample.groups is None else sample.mean(differences.without_noise()[1])
+        if error <= noise:
+            value = mean * scale if abs(mean) > noise else 0.0
+            return constant_evidence(method, n, question, value=value, df=df, if_zero=_GROUPS_AGREE)
+    return t_evidence(method, n, question, mean=mean, error=error, df=df, scale=scale, skewness=skewness)
+
+
+def moments(values: Floats) -> tuple[float, float, float]:
+    """The mean, the standard deviation and the mean's skewness, of two or more values near unit scale."""
+    mean = float(values.sum()) / len(values)
+    centred = values - mean
+    squares = centred * centred
+    total = float(squares.sum())
+    skewness = float(squares @ centred) / total**1.5 if total else 0.0
+    return mean, math.sqrt(total / (len(values) - 1)), skewness
+
+
+def paired_t_test(
+    a: Floats,
+    b: Floats,
+    *,
+    groups: Labels | None = None,
+    alpha: float = 0.05,
+    alternative: Alternative = "two-sided",
+    higher_is_better: bool | None = None,
+) -> PairedTTest:
+    """Student's test that a − b has mean 0.
+
+    It assumes independent rows, or independent `groups`, and a mean that is near normal. With groups the
+    error is the jackknife over them, on Kish's effective number of groups less one.
+    """
+    question = Question(alpha, alternative)
+    n = common_length(a=a, b=b, groups=groups)
+    require_two_rows(n, "a")
+    if groups is not None and groups.n_levels < 2:
+        raise InvalidInputError(
+            "groups", "All rows are in one group, which says nothing about the error. Send two or more."
+        )
+    differences, sample = Differences(a, b), Sample.of(n, groups=groups)
+    evidence = mean_evidence(differences, sample, question)
+    effect_size = normality = None
+    warnings = sample.caveats()
+    if differences.constant() is None:
+        normality = shapiro_wilk_p_value(differences.values)
+        if groups is None and evidence.statistic is not None:
+            effect_size = evidence.statistic / math.sqrt(n)
+            warnings += shape_caveats(evidence.skewness, n, question, normality_p_value=normality)
+        else:
+            mean, std, _ = moments(differences.values)
+            effect_size = mean / std
+            warnings = warnings or shape_caveats(evidence.skewness, sample.effective_units, question)
+        warnings += heavy_tail_caveats(differences.unscaled, subject="differences")
+    return conclude(
+        PairedTTest,
+        evidence,
+        question,
+        test="paired t-test" if groups is None else f"paired t-test over {groups.n_levels:,} groups",
+        quantity="mean of a − b",
+        higher_is_better=higher_is_better,
+        warnings=warnings,
+        df=evidence.df,
+        effect_size=effect_size,
+        normality_p_value=normality,
+    )
