@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
+from pydantic import BaseModel, ConfigDict, Field
+
 from evalsure.stats.errors import TooLargeError
+
+MEGABYTE = 2**20
 
 
 @dataclass(frozen=True)
@@ -18,30 +22,67 @@ class Cost:
     models: int = 0
 
 
-@dataclass(frozen=True)
-class Limits:
-    max_body_mb: float = 512
-    max_rows: int = 20_000_000
-    max_classes: int = 25_000
-    max_models: int = 1_000
-    max_indices: int = 50_000_000
-    max_resampled_rows: int = 50_000_000_000
+_COST_LIMITS = (
+    ("rows", "rows", "Send each distinct row once, with counts."),
+    ("classes", "classes", "Check that these are labels, not scores or ids."),
+    ("models", "models", "Send a shortlist."),
+    ("indices", "numbers in the response", "Ask for fewer splits or slices."),
+    ("resampled_rows", "rows × resamples", "Lower n_resamples."),
+)
+
+
+class Limits(BaseModel):
+    """What one request may ask for. The operator sets `max_rows` by `EVALSURE_MAX_ROWS`, and so on."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    max_body_mb: float = Field(512, gt=0, description="A body in MiB, as sent and again once unpacked.")
+    max_rows: int = Field(20_000_000, gt=0, description="Rows in a column or a file.")
+    max_json_values: int = Field(100_000_000, gt=0, description="Values in a JSON body, over all columns.")
+    max_classes: int = Field(25_000, gt=0, description="Distinct class labels.")
+    max_models: int = Field(1_000, gt=0, description="Named columns in `models`, and in `slices`.")
+    max_indices: int = Field(50_000_000, gt=0, description="Indices, or other numbers, in a response.")
+    max_resampled_rows: int = Field(
+        50_000_000_000, gt=0, description="Rows × resamples, or other work of a few nanoseconds a unit."
+    )
+    deadline_seconds: float = Field(120, gt=0, description="How long a worker may spend on a request.")
+    worker_memory_mb: int = Field(4096, ge=256, description="The memory of one worker, in MiB.")
+    max_queue_requests: int = Field(64, ge=0, description="Requests that may wait for a worker.")
+    max_queue_mb: float = Field(
+        2048, gt=0, description="MiB of large bodies and responses that the server holds at once."
+    )
+    queue_timeout_seconds: float = Field(120, gt=0, description="How long a request may wait for a worker.")
+    stall_timeout_seconds: float = Field(
+        30, gt=0, description="How long a caller may pause while it sends a request or reads a response."
+    )
 
     @property
     def max_body_bytes(self) -> int:
-        return int(self.max_body_mb * 2**20)
+        return int(self.max_body_mb * MEGABYTE)
+
+    def allows(self, cost: Cost) -> bool:
+        return (
+            cost.rows <= self.max_rows
+            and cost.classes <= self.max_classes
+            and cost.models <= self.max_models
+            and cost.indices <= self.max_indices
+            and cost.resampled_rows <= self.max_resampled_rows
+        )
 
     def check(self, cost: Cost) -> None:
-        for asked, setting, what, cure in (
-            (cost.rows, "max_rows", "rows", "Send each distinct row once, with counts."),
-            (cost.classes, "max_classes", "classes", "Check that these are labels, not scores or ids."),
-            (cost.models, "max_models", "models", "Send a shortlist."),
-            (cost.indices, "max_indices", "numbers in the response", "Ask for fewer splits or slices."),
-            (cost.resampled_rows, "max_resampled_rows", "rows × resamples", "Lower n_resamples."),
-        ):
-            limit = getattr(self, setting)
-            if asked > limit:
-                raise TooLargeError(
-                    f"The request needs {asked:,.0f} {what}, past the limit {setting} of {limit:,} "
-                    f"(EVALSURE_{setting.upper()}). {cure}"
-                )
+        if self.allows(cost):
+            return
+        for name, what, cure in _COST_LIMITS:
+            if (asked := getattr(cost, name)) > getattr(self, f"max_{name}"):
+                amount = f"{asked:,.0f}" if asked < 10**18 else "over 10^18"
+                raise self.exceeded(f"max_{name}", f"The request needs {amount} {what}", cure)
+
+    def exceeded(self, setting: str, finding: str, cure: str) -> TooLargeError:
+        return TooLargeError(f"{finding}, past {self.describe(setting)}. {cure}")
+
+    def describe(self, setting: str) -> str:
+        value = f"{getattr(self, setting):,}".removesuffix(".0")
+        return f"the limit {setting} of {value} (EVALSURE_{setting.upper()})"
+
+    def tightened(self, **ceilings: float) -> "Limits":
+        return self.model_copy(update={name: min(at, getattr(self, name)) for name, at in ceilings.items()})

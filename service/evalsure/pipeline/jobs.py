@@ -9,15 +9,19 @@ from pydantic import ValidationError
 from evalsure import reports, uploads
 from evalsure.limits import Limits
 from evalsure.operation import Operation
+from evalsure.pipeline.gzip_body import unpacked
 from evalsure.pipeline.json_body import parse_json
-from evalsure.pipeline.problems import REQUEST_ERRORS, as_invalid_input, problem_for
+from evalsure.pipeline.problems import REQUEST_ERRORS, MalformedError, as_invalid_input, problem_for
 from evalsure.routers import OPERATIONS
 from evalsure.schemas.base import Request, Result, ResultWarning
 from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE, Problem
-from evalsure.stats.errors import InvalidInputError, quote
+from evalsure.schemas.tables import TablePreview
+from evalsure.stats.errors import InvalidInputError, TooLargeError, quote
 from evalsure.stats.results import Caveats
 
-_MEDIA_TYPES = {
+PREVIEW = "preview"
+"""The id of the one job that computes nothing: it shows how a file is read."""
+MEDIA_TYPES = {
     "json": "application/json",
     "html": "text/html; charset=utf-8",
     "markdown": "text/markdown; charset=utf-8",
@@ -38,48 +42,90 @@ class Reply:
     status: int
     media_type: str
     body: bytes
+    code: str | None = None
+    """A problem's code."""
+    is_gzipped: bool = False
 
     @classmethod
     def of_problem(cls, problem: Problem) -> "Reply":
-        return cls(problem.status, PROBLEM_MEDIA_TYPE, problem.model_dump_json().encode())
+        return cls(problem.status, PROBLEM_MEDIA_TYPE, problem.model_dump_json().encode(), problem.code)
 
 
 def answer(job: Job, limits: Limits) -> Reply:
-    operation = OPERATIONS[job.operation_id]
+    reply = answer_if_within(job, limits, limits)
+    assert reply is not None
+    return reply
+
+
+def answer_if_within(job: Job, limits: Limits, ceiling: Limits) -> Reply | None:
+    """None, with little spent, for a job that may be within `limits` but is past the lower `ceiling`."""
     try:
-        if not job.is_upload:
-            return respond(operation, validate(operation, parse_json(job.body), limits), job.format)
-        upload = uploads.read_multipart(operation, job.body, job.content_type, limits)
+        check_format(job)
         try:
-            return respond(operation, validate(operation, upload.body, limits), job.format, upload.caveats)
+            fields, upload = _read(job, ceiling)
+        except TooLargeError:
+            if ceiling is limits:
+                raise
+            return None
+        if isinstance(fields, TablePreview):
+            return _json_reply(fields)
+        operation = OPERATIONS[job.operation_id]
+        try:
+            request = validate(operation, fields, limits)
+            # Columns that came as lists are arrays now, and the lists are several times their size.
+            del fields
+            cost = operation.cost(request)
+            limits.check(cost)
+            if not ceiling.allows(cost):
+                return None
+            return respond(operation, request, job.format, upload.caveats if upload else ())
         except InvalidInputError as error:
-            raise upload.locate(error) from None
+            raise (upload.locate(error) if upload else error) from None
     except REQUEST_ERRORS as error:
         return Reply.of_problem(problem_for(error))
 
 
+def check_format(job: Job) -> None:
+    if job.format == "json":
+        return
+    result = TablePreview if job.operation_id == PREVIEW else OPERATIONS[job.operation_id].result
+    if job.format not in (offered := ("json", *reports.formats(result))):
+        message = f"This route has no format {quote(job.format)}. Use {' or '.join(offered)}."
+        raise InvalidInputError("format", message)
+
+
+def _read(job: Job, limits: Limits) -> tuple[object, uploads.Upload | None]:
+    body = unpacked(job.body, limits)
+    if job.operation_id == PREVIEW:
+        return uploads.preview_multipart(body, job.content_type, limits), None
+    operation = OPERATIONS[job.operation_id]
+    if job.is_upload:
+        upload = uploads.read_multipart(operation, body, job.content_type, limits)
+        return upload.body, upload
+    if body.startswith(b"--") and job.content_type.lower().startswith("multipart/"):
+        twin = f" Send files to {operation.path}/upload." if uploads.has_twin(operation) else ""
+        raise MalformedError(f"This route takes one JSON object, not a form.{twin}")
+    return parse_json(body), None
+
+
 def validate(operation: Operation, body: object, limits: Limits) -> Request:
     try:
-        request = operation.request.model_validate(body)
+        return operation.request.model_validate(body)
     except ValidationError as error:
         raise as_invalid_input(error) from None
-    limits.check(operation.cost(request))
-    return request
 
 
 def respond(operation: Operation, request: Request, format: str, caveats: Caveats = ()) -> Reply:
-    offered = ("json", *reports.formats(operation.result))
-    if format not in offered:
-        raise InvalidInputError(
-            "format", f"This route has no format {quote(format)}. Use {' or '.join(offered)}."
-        )
     if format == "json":
-        result = compute(operation, request, caveats)
-        body = orjson.dumps(result.model_dump(), option=orjson.OPT_SERIALIZE_NUMPY, default=np.ndarray.tolist)
-    else:
-        request = reports.with_plot_data(request)
-        body = reports.render(request, compute(operation, request, caveats), format).encode()
-    return Reply(200, _MEDIA_TYPES[format], body)
+        return _json_reply(compute(operation, request, caveats))
+    request = reports.with_plot_data(request)
+    page = reports.render(request, compute(operation, request, caveats), format)
+    return Reply(200, MEDIA_TYPES[format], page.encode())
+
+
+def _json_reply(result: Result) -> Reply:
+    body = orjson.dumps(result.model_dump(), option=orjson.OPT_SERIALIZE_NUMPY, default=np.ndarray.tolist)
+    return Reply(200, MEDIA_TYPES["json"], body)
 
 
 def compute(operation: Operation, request: Request, caveats: Caveats = ()) -> Result:

@@ -1,35 +1,119 @@
 """FastAPI routers, built from the operations' declarations."""
 
-from collections.abc import Awaitable, Callable
+import asyncio
+from collections.abc import Coroutine, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+from urllib.parse import parse_qsl
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from evalsure import uploads
-from evalsure.limits import Limits
-from evalsure.operation import Family, Operation
-from evalsure.pipeline.jobs import Job, answer
+from evalsure.operation import Family
+from evalsure.pipeline.jobs import PREVIEW, Job, Reply, check_format
+from evalsure.pipeline.problems import REQUEST_ERRORS, problem_for
+from evalsure.server.bodies import Share, read_body
+from evalsure.server.dispatch import Dispatcher
+from evalsure.server.gateway import REQUEST_ID
+from evalsure.server.refusal import CallerGoneError, RefusalError
+from evalsure.server.responses import accepts_gzip, send_reply
+from evalsure.stats.errors import InvalidInputError, quote
+
+PREVIEW_PATH = "/v1/preview"
+
+_ENCODINGS = (b"", b"identity", b"gzip", b"x-gzip")
 
 
-def router_for(family: Family, limits: Limits) -> APIRouter:
-    router = APIRouter(tags=[family.name])
-    for operation in family.operations:
-        router.add_route(operation.path, _endpoint(operation, limits, is_upload=False), ["POST"])
-        if uploads.form_schema(operation):
-            router.add_route(
-                f"{operation.path}/upload", _endpoint(operation, limits, is_upload=True), ["POST"]
-            )
-    return router
+class Endpoint:
+    """A plain ASGI application: the body goes to the pipeline as bytes, past FastAPI's own parsing."""
 
+    def __init__(self, operation_id: str, dispatcher: Dispatcher, *, is_upload: bool) -> None:
+        self.operation_id, self.dispatcher, self.is_upload = operation_id, dispatcher, is_upload
 
-def _endpoint(
-    operation: Operation, limits: Limits, *, is_upload: bool
-) -> Callable[[Request], Awaitable[Response]]:
-    async def endpoint(request: Request) -> Response:
-        content_type, format = (
-            request.headers.get("content-type", ""),
-            request.query_params.get("format", "json"),
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with Share(self.dispatcher.budget) as share:
+            try:
+                reply = await self._answer(scope, receive, share)
+            except RefusalError as refusal:
+                reply = refusal.reply
+            except REQUEST_ERRORS as error:
+                reply = Reply.of_problem(problem_for(error))
+            share.resize(len(reply.body))
+            await send_reply(reply, scope, send, stall_seconds=self.dispatcher.limits.stall_timeout_seconds)
+
+    async def _answer(self, scope: Scope, receive: Receive, share: Share) -> Reply:
+        headers = dict(scope["headers"])
+        if headers.get(b"content-encoding", b"").lower() not in _ENCODINGS:
+            raise RefusalError(415, "unsupported_encoding", "Send the body as it is, or with gzip.")
+        content_type = headers.get(b"content-type", b"").decode("latin-1")
+        job = Job(self.operation_id, b"", self.is_upload, content_type)
+        if scope["query_string"]:
+            job = replace(job, format=_read_format(scope["query_string"]))
+            check_format(job)
+        announced = int(headers.get(b"content-length", 0))
+        share.check(announced)
+        self.dispatcher.check_room(announced)
+        pieces = await read_body(receive, share)
+        if reply := self.dispatcher.answer_at_once(job, pieces, share.size):
+            return reply
+        work = self.dispatcher.answer_in_worker(
+            job, pieces, gzip=accepts_gzip(scope), request_id=scope[REQUEST_ID]
         )
-        reply = answer(Job(operation.id, await request.body(), is_upload, content_type, format), limits)
-        return Response(reply.body, reply.status, media_type=reply.media_type)
+        return await _unless_caller_goes(work, receive)
 
-    return endpoint
+
+def _read_format(query: bytes) -> str:
+    """An option in the query string would otherwise be ignored, and the answer be to another question."""
+    parameters = dict(parse_qsl(query.decode("latin-1")))
+    for name in parameters.keys() - {"format"}:
+        raise InvalidInputError((), f"The only query parameter is format. Send {quote(name)} in the body.")
+    return parameters.get("format", "json")
+
+
+async def _unless_caller_goes(work: Coroutine[Any, Any, Reply], receive: Receive) -> Reply:
+    async def until_disconnect() -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+
+    working, watching = asyncio.create_task(work), asyncio.create_task(until_disconnect())
+    try:
+        await asyncio.wait((working, watching), return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise CallerGoneError
+        return working.result()
+    finally:
+        working.cancel()
+        watching.cancel()
+        # An error's traceback holds this frame; were the frame to hold the task, the body would outlive both.
+        del working
+
+
+def router_for(family: Family, dispatcher: Dispatcher) -> APIRouter:
+    endpoints = {}
+    for operation in family.operations:
+        endpoints[operation.path] = Endpoint(operation.id, dispatcher, is_upload=False)
+        if uploads.has_twin(operation):
+            endpoints[f"{operation.path}/upload"] = Endpoint(operation.id, dispatcher, is_upload=True)
+    return _router(endpoints)
+
+
+def preview_router(dispatcher: Dispatcher) -> APIRouter:
+    return _router({PREVIEW_PATH: Endpoint(PREVIEW, dispatcher, is_upload=True)})
+
+
+def _router(endpoints: Mapping[str, Endpoint]) -> APIRouter:
+    return APIRouter(routes=[Route(path, endpoint, methods=["POST"]) for path, endpoint in endpoints.items()])
+
+
+class Shortcut:
+    """Finds a computation by one look-up. Trying each route's pattern takes longer than a small one does."""
+
+    def __init__(self, app: ASGIApp, routes: Iterable[Route]) -> None:
+        self.app = app
+        self._endpoints = {route.path: route.app for route in routes if isinstance(route.app, Endpoint)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        endpoint = self._endpoints.get(scope["path"]) if scope.get("method") == "POST" else None
+        await (endpoint or self.app)(scope, receive, send)

@@ -1,0 +1,6 @@
+"""`python -m evalsure`."""
+
+from evalsure.cli import main
+
+if __name__ == "__main__":
+    main()

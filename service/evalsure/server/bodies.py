@@ -1,0 +1,74 @@
+"""Reading a body within the limits on its size, on its pace, and on all bodies together."""
+
+import asyncio
+from types import TracebackType
+from typing import Self
+
+from starlette.types import Receive
+
+from evalsure.limits import MEGABYTE, Limits
+from evalsure.server.refusal import CallerGoneError, RefusalError, busy
+
+SMALL_BODY_BYTES = 256 * 1024
+
+# A body must average this, after a first stall timeout, or a trickle could hold its share for ever.
+_MIN_BYTES_PER_SECOND = 16 * 1024
+
+
+class ByteBudget:
+    """The bytes of large bodies and responses that are in the server's memory."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits, self.held = limits, 0
+
+    def check(self, size: int, own: int) -> None:
+        """A request that is alone always fits, so that a 503 never means "never"."""
+        others = self.held - own
+        if others and size > SMALL_BODY_BYTES and others + size > self.limits.max_queue_mb * MEGABYTE:
+            raise busy(f"The requests in progress reach {self.limits.describe('max_queue_mb')}.")
+
+
+class Share:
+    """One request's part of the budget: what has arrived, not what was announced."""
+
+    def __init__(self, budget: ByteBudget) -> None:
+        self.budget, self.size = budget, 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self.resize(0)
+
+    def resize(self, size: int) -> None:
+        self.budget.held += size - self.size
+        self.size = size
+
+    def check(self, size: int) -> None:
+        limits = self.budget.limits
+        if size > limits.max_body_bytes:
+            cure = "Send only the columns in use, as Parquet, or each distinct row once, with counts."
+            raise limits.exceeded("max_body_mb", "The body is too large", cure)
+        self.budget.check(size, self.size)
+
+
+async def read_body(receive: Receive, share: Share) -> list[bytes]:
+    """The body in the pieces in which it came: a large one is never joined in this process."""
+    limits, loop = share.budget.limits, asyncio.get_running_loop()
+    pieces, started = [], loop.time()
+    while True:
+        due = min(loop.time(), started + share.size / _MIN_BYTES_PER_SECOND) + limits.stall_timeout_seconds
+        try:
+            async with asyncio.timeout_at(due):
+                message = await receive()
+        except TimeoutError:
+            detail = f"The body stalled, past {limits.describe('stall_timeout_seconds')}. Send it again."
+            raise RefusalError(408, "timeout", detail) from None
+        if message["type"] == "http.disconnect":
+            raise CallerGoneError
+        piece = message.get("body", b"")
+        share.check(share.size + len(piece))
+        share.resize(share.size + len(piece))
+        pieces.append(piece)
+        if not message.get("more_body"):
+            return pieces

@@ -1,0 +1,114 @@
+"""Where a request runs: at once on the event loop, in the express worker, or in the pool."""
+
+import asyncio
+import contextlib
+import gc
+from collections.abc import AsyncIterator
+from dataclasses import replace
+
+from threadpoolctl import threadpool_limits
+
+from evalsure.limits import MEGABYTE
+from evalsure.pipeline.jobs import Job, Reply, answer_if_within
+from evalsure.server.bodies import SMALL_BODY_BYTES, ByteBudget
+from evalsure.server.logs import log
+from evalsure.server.refusal import busy, internal_error
+from evalsure.server.settings import Settings
+from evalsure.server.telemetry import Telemetry
+from evalsure.server.warm_up import load_computing_modules
+from evalsure.server.workers.messages import Order, Outcome
+from evalsure.server.workers.pool import Pool
+
+_REPLENISH_SECONDS = 0.5
+
+
+class Dispatcher:
+    def __init__(self, settings: Settings, telemetry: Telemetry) -> None:
+        self.limits = limits = settings.limits
+        self.budget = ByteBudget(limits)
+        self.pool = Pool(settings.workers, limits, telemetry)
+        # Small uploads, reports and bootstraps need a worker too, and must not queue behind large work.
+        self._express = Pool(1, limits, telemetry)
+        # A few milliseconds of work, and a few tenths of a second.
+        self._at_once = limits.tightened(
+            max_body_mb=SMALL_BODY_BYTES / MEGABYTE,
+            max_rows=5_000,
+            max_classes=50,
+            max_models=20,
+            max_indices=50_000,
+            max_resampled_rows=1_000_000,
+        )
+        self._quick = limits.tightened(
+            max_body_mb=4,
+            max_rows=50_000,
+            max_classes=1_000,
+            max_models=50,
+            max_indices=1_000_000,
+            max_resampled_rows=50_000_000,
+        )
+        self.warming: asyncio.Task[None] | None = None
+        self.is_stopping = False
+        self.takes_work = True
+        telemetry.gauge("workers", "Workers in the pool.", lambda: self.pool.size)
+        telemetry.gauge("workers_busy", "Workers of the pool that have a request.", lambda: self.pool.running)
+        telemetry.gauge("queue_requests", "Requests that wait for a worker.", lambda: self.waiting)
+        telemetry.gauge("queue_bytes", "Bytes of bodies and responses held.", lambda: self.budget.held)
+
+    @property
+    def waiting(self) -> int:
+        return self.pool.waiting + self._express.waiting
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self.waiting or self.pool.running or self._express.running)
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self.warming = asyncio.create_task(asyncio.to_thread(_warm_up))
+        keeper = asyncio.create_task(self._keep_workers())
+        try:
+            with threadpool_limits(1, "blas"):
+                yield
+        finally:
+            keeper.cancel()
+            self.pool.close()
+            self._express.close()
+
+    async def _keep_workers(self) -> None:
+        while True:
+            self.pool.replenish()
+            await asyncio.sleep(_REPLENISH_SECONDS)
+            if self.warming and self.warming.done():
+                self._express.replenish()
+
+    def check_room(self, size: int) -> None:
+        """Refuse a large body before it is read, where it could only be refused afterwards."""
+        if size > SMALL_BODY_BYTES:
+            self._check_takes_work()
+            self.pool.check_room()
+
+    def answer_at_once(self, job: Job, pieces: list[bytes], size: int) -> Reply | None:
+        if job.is_upload or job.format == "html" or size > SMALL_BODY_BYTES:
+            return None
+        return answer_if_within(replace(job, body=b"".join(pieces)), self.limits, self._at_once)
+
+    async def answer_in_worker(self, job: Job, pieces: list[bytes], *, gzip: bool, request_id: str) -> Reply:
+        self._check_takes_work()
+        order, outcome = Order(job, self.limits, gzip), Outcome(None)
+        if not self.pool.has_idle_worker and sum(map(len, pieces)) <= SMALL_BODY_BYTES:
+            outcome = await self._express.run(replace(order, ceiling=self._quick), pieces)
+        if not (outcome.reply or outcome.failure):
+            outcome = await self.pool.run(order, pieces)
+        if outcome.failure:
+            log("error", "failure", request_id=request_id, **outcome.failure)
+        return outcome.reply or internal_error()
+
+    def _check_takes_work(self) -> None:
+        if not self.takes_work:
+            raise busy("This server is shutting down.")
+
+
+def _warm_up() -> None:
+    load_computing_modules()
+    # What is loaded stays, so collections need not walk it: they would pause every request.
+    gc.freeze()

@@ -1,0 +1,79 @@
+"""What every request passes through: its id, the common headers, the last resort, a count and a log line."""
+
+import os
+import re
+from collections.abc import Container
+from time import perf_counter
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from evalsure import __version__
+from evalsure.server.logs import describe_error, log
+from evalsure.server.pages import ASSET_FOLDERS
+from evalsure.server.refusal import CallerGoneError, internal_error
+from evalsure.server.responses import PROBLEM_CODE, header, send_reply
+from evalsure.server.telemetry import Telemetry
+
+REQUEST_ID = "evalsure.request_id"
+
+_CALLER_GONE = 499
+_SAFE_ID = re.compile(rb"[\w.:=+/-]{1,128}")
+_METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
+_COMMON_HEADERS = ((b"x-evalsure-version", __version__.encode()), (b"x-content-type-options", b"nosniff"))
+
+
+class Gateway:
+    def __init__(self, app: ASGIApp, routes: Container[str], telemetry: Telemetry, access_log: bool) -> None:
+        self.app, self.routes, self.telemetry, self.access_log = app, routes, telemetry, access_log
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+        started, status = perf_counter(), 0
+        offered = header(scope, b"x-request-id")
+        scope[REQUEST_ID] = request_id = (
+            offered.decode() if _SAFE_ID.fullmatch(offered) else os.urandom(16).hex()
+        )
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [
+                    *message["headers"],
+                    *_COMMON_HEADERS,
+                    (b"x-request-id", request_id.encode()),
+                ]
+            await send(message)
+
+        try:
+            await self.app(scope, receive, send_with_headers)
+        except CallerGoneError:
+            status = _CALLER_GONE
+        except Exception as error:
+            log("error", "failure", request_id=request_id, **describe_error(error))
+            if not status:
+                await send_reply(internal_error(), scope, send_with_headers)
+        self._record(scope, status, perf_counter() - started)
+
+    def _record(self, scope: Scope, status: int, seconds: float) -> None:
+        route, code = self._template(scope["path"]), scope.get(PROBLEM_CODE)
+        method = scope["method"] if scope["method"] in _METHODS else "OTHER"
+        self.telemetry.count_request(route, method, status, code, seconds)
+        if self.access_log:
+            log(
+                "info",
+                "request",
+                request_id=scope[REQUEST_ID],
+                method=method,
+                route=route,
+                status=status,
+                code=code,
+                duration_ms=round(seconds * 1000, 3),
+            )
+
+    def _template(self, path: str) -> str:
+        if path in self.routes:
+            return path
+        return next((f"{folder}{{file}}" for folder in ASSET_FOLDERS if path.startswith(folder)), "unmatched")

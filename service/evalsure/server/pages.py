@@ -1,0 +1,78 @@
+"""The web page and the interactive docs, with every asset served from here."""
+
+import base64
+import hashlib
+import mimetypes
+import re
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import FileResponse, HTMLResponse
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import Message, Receive, Scope, Send
+
+ASSET_FOLDERS = ("/static/", "/docs/assets/")
+
+_WEB = Path(__file__).parent.parent / "web"
+
+
+def _page_headers(scripts: str = "") -> dict[str, str]:
+    # Inline styles are for the report, whose frame inherits the page's policy, and for Swagger UI.
+    policy = (
+        f"default-src 'none'; script-src 'self'{scripts}; style-src 'self' 'unsafe-inline'; "
+        "img-src 'self' data:; connect-src 'self'; base-uri 'none'; "
+        "form-action 'self'; frame-ancestors 'none'"
+    )
+    return {"content-security-policy": policy, "cache-control": "no-cache"}
+
+
+class _Assets(StaticFiles):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] += [
+                    (name.encode(), value.encode()) for name, value in _page_headers().items()
+                ]
+            await send(message)
+
+        await super().__call__(scope, receive, send_with_policy)
+
+
+def asset_mounts() -> list[Mount]:
+    # Browsers refuse a module of any other type, whatever the system's table says.
+    mimetypes.add_type("text/javascript", ".js")
+    return [
+        Mount("/static", _Assets(directory=_WEB, check_dir=False)),
+        Mount("/docs/assets", _Assets(packages=[("fastapi_offline", "static")])),
+    ]
+
+
+def page_router() -> APIRouter:
+    router = APIRouter()
+    router.add_route("/", _web_page, ["GET"])
+    router.add_route("/docs", _docs, ["GET"])
+    return router
+
+
+async def _web_page(request: Request) -> Response:
+    return FileResponse(_WEB / "index.html", headers=_page_headers())
+
+
+async def _docs(request: Request) -> Response:
+    # Relative addresses keep working behind a proxy that adds a prefix.
+    page = get_swagger_ui_html(
+        openapi_url="openapi.json",
+        title="evalsure API",
+        swagger_js_url="docs/assets/swagger-ui-bundle.js",
+        swagger_css_url="docs/assets/swagger-ui.css",
+        swagger_favicon_url="docs/assets/favicon.png",
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0, "tryItOutEnabled": True},
+    )
+    html = bytes(page.body)
+    digests = (
+        hashlib.sha256(script).digest() for script in re.findall(rb"<script>(.*?)</script>", html, re.S)
+    )
+    scripts = "".join(f" 'sha256-{base64.b64encode(digest).decode()}'" for digest in digests)
+    return HTMLResponse(html, headers=_page_headers(scripts))

@@ -1,0 +1,81 @@
+"""Listening, and stopping without losing a request."""
+
+import ipaddress
+import logging
+import signal
+import socket
+import time
+from types import FrameType
+
+import uvicorn
+
+from evalsure import __version__
+from evalsure.server.app import create_app
+from evalsure.server.connection import GuardedConnection
+from evalsure.server.dispatch import Dispatcher
+from evalsure.server.logs import LibraryLogHandler, log
+from evalsure.server.settings import Settings
+
+# Longer than a proxy's usual 60 seconds, so that it is the proxy that closes an idle connection.
+_KEEP_ALIVE_SECONDS = 75
+
+
+class _DrainingServer(uvicorn.Server):
+    """On a signal it keeps listening, with /readyz off, until the work in hand is done."""
+
+    def __init__(self, config: uvicorn.Config, settings: Settings, dispatcher: Dispatcher) -> None:
+        super().__init__(config)
+        self._settings, self._dispatcher = settings, dispatcher
+        self._takes_work_until = float("inf")
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        addresses = [listener.getsockname()[:2] for server in self.servers for listener in server.sockets]
+        host, port = addresses[0]
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        log("info", "listening", url=url, version=__version__, workers=self._settings.workers)
+        if is_exposed([host for host, _ in addresses], self._settings):
+            message = "Listening beyond loopback with no API key: anyone who can connect may use the service."
+            log("warning", "no_api_key", message=f"{message} Set EVALSURE_API_KEYS.")
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if not self._dispatcher.is_stopping:
+            self._dispatcher.is_stopping = True
+            self._takes_work_until = time.monotonic() + self._settings.drain_seconds
+        elif sig == signal.SIGINT:
+            self.should_exit = self.force_exit = True
+
+    async def on_tick(self, counter: int) -> bool:
+        if time.monotonic() >= self._takes_work_until:
+            if self._dispatcher.takes_work:
+                log("info", "stopping", message="Finishing the work in hand. Ctrl-C again abandons it.")
+            self._dispatcher.takes_work = False
+            self.should_exit |= self._dispatcher.is_idle
+        return await super().on_tick(counter)
+
+
+def is_exposed(addresses: list[str], settings: Settings) -> bool:
+    return not settings.api_keys and not all(ipaddress.ip_address(host).is_loopback for host in addresses)
+
+
+def run(settings: Settings) -> None:
+    logging.basicConfig(level=logging.WARNING, handlers=[LibraryLogHandler()])
+    logging.captureWarnings(True)
+    app = create_app(settings)
+    GuardedConnection.stall_seconds = settings.stall_timeout_seconds
+    config = uvicorn.Config(
+        app,
+        host=settings.host,
+        port=settings.port,
+        http=GuardedConnection,
+        ws="none",
+        lifespan="on",
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=round(settings.stall_timeout_seconds),
+    )
+    _DrainingServer(config, settings, app.state.dispatcher).run()

@@ -1,0 +1,1 @@
+"""The worker processes, which have a memory cap and can be stopped."""

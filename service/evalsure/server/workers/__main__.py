@@ -1,0 +1,79 @@
+"""A worker: answers one order at a time on the socket that it was given, until the server goes."""
+
+import gc
+import os
+import pickle
+import select
+import socket
+import sys
+import threading
+from dataclasses import replace
+
+from evalsure.pipeline.jobs import answer, answer_if_within
+from evalsure.server.logs import describe_error
+from evalsure.server.responses import gzipped
+from evalsure.server.warm_up import worker_steps
+from evalsure.server.workers import memory
+from evalsure.server.workers.messages import READY, SIZES, Order, Outcome, frame
+
+_IDLE_SECONDS = 0.5
+
+
+def main(descriptor: int, memory_mb: int) -> None:
+    threading.Thread(target=_exit_with_server, daemon=True).start()
+    channel = socket.socket(fileno=descriptor)
+    channel.setblocking(True)
+    memory.cap_memory(memory_mb)
+    gc.freeze()
+    channel.sendall(READY)
+    steps = worker_steps()
+    while True:
+        if not select.select([channel], [], [], _IDLE_SECONDS if steps else None)[0]:
+            while steps and not select.select([channel], [], [], 0)[0]:
+                steps.pop(0)()
+            continue
+        _serve_one(channel)
+
+
+def _exit_with_server() -> None:
+    """The server holds the other end of standard input, which closes however it ends."""
+    os.read(0, 1)
+    os._exit(0)
+
+
+def _serve_one(channel: socket.socket) -> None:
+    head_size, body_size = SIZES.unpack(_read(channel, SIZES.size))
+    order: Order = pickle.loads(_read(channel, head_size))
+    outcome = _work(order, _read(channel, body_size))
+    body = outcome.reply.body if outcome.reply else b""
+    channel.sendall(
+        frame(replace(outcome, reply=outcome.reply and replace(outcome.reply, body=b"")), len(body))
+    )
+    channel.sendall(body)
+
+
+def _work(order: Order, body: bytes) -> Outcome:
+    job, limits = replace(order.job, body=body), order.limits
+    try:
+        reply = answer_if_within(job, limits, order.ceiling) if order.ceiling else answer(job, limits)
+        reply = gzipped(reply) if reply and order.gzip else reply
+    except BaseException as error:  # A panic in a Rust library is no Exception.
+        if not memory.is_memory_error(error):
+            return Outcome(None, failure=describe_error(error))
+    else:
+        return Outcome(reply, is_spent=memory.peak_megabytes() > max(limits.worker_memory_mb / 2, 512))
+    return Outcome(memory.out_of_memory(limits), is_spent=True)
+
+
+def _read(channel: socket.socket, size: int) -> bytes:
+    """Straight into the bytes that the parser reads: one copy."""
+    received = channel.recv(size, socket.MSG_WAITALL) if size else b""
+    while len(received) < size:
+        if not (more := channel.recv(size - len(received), socket.MSG_WAITALL)):
+            sys.exit()
+        received += more
+    return received
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
