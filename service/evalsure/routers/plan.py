@@ -1,5 +1,42 @@
 """How many rows an evaluation needs."""
 
+from evalsure.limits import Cost
 from evalsure.operation import Family
+from evalsure.schemas.plan import PowerRequest, PowerResult, ValidationSizeRequest, ValidationSizeResult
+from evalsure.stats import planning
 
 family = Family("plan", "/v1/plan", "How many rows an evaluation needs.")
+
+
+def _power_cost(request: PowerRequest) -> Cost:
+    """McNemar's power is a sum over thousands of outcomes, at each step of a search."""
+    return Cost(resampled_rows=2e7 if request.test == "mcnemar" else 0)
+
+
+@family.operation(
+    "/validation-size", result=ValidationSizeResult, example={"half_width": 0.02, "proportion": 0.9}
+)
+def plan_validation_size(request: ValidationSizeRequest) -> object:
+    """Find the rows that an interval of a given width needs.
+
+    Use it before collecting or labelling a test set; or send `n` to learn how precise the one you have
+    will be. It assumes that the `proportion`, `std` or pilot that you send is close to the truth, and that
+    rows are independent unless `design_effect` says otherwise. A pilot is checked for heavy tails.
+    """
+    return planning.plan_validation_size(**request.arguments(without="seed"))
+
+
+@family.operation(
+    "/power",
+    result=PowerResult,
+    example={"test": "mcnemar", "difference": 0.02, "discordance": 0.1, "power": 0.8},
+    cost=_power_cost,
+)
+def plan_power(request: PowerRequest) -> object:
+    """Find the rows, the power or the detectable difference of a comparison.
+
+    Use it before comparing two models on one test set: send two of `difference`, `n` and `power`, and get
+    the third. `margin` plans for showing that a model is no more than that much worse. It assumes
+    independent rows, and for `paired_t` differences whose mean is roughly normal.
+    """
+    return planning.plan_power(**request.arguments(without="seed"))

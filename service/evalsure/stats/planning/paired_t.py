@@ -1,10 +1,12 @@
 """The power of the paired t-test."""
 
 import math
+from functools import cache
 
 import numpy as np
 from scipy import special
 
+from evalsure.stats.arrays import Floats
 from evalsure.stats.bounds.search import smallest_whole
 from evalsure.stats.intervals.jackknife import t_critical
 from evalsure.stats.planning.hypothesis import Alternative, Hypothesis
@@ -64,7 +66,7 @@ def _exceeds(critical: float, df: int, noncentrality: float) -> float:
     if abs(noncentrality) > _LARGE_NONCENTRALITY:
         if critical * noncentrality <= 0:
             return float(noncentrality > 0)
-        nodes, weights = np.polynomial.hermite_e.hermegauss(40)
+        nodes, weights = _normal_quadrature()
         ratios = np.minimum(np.abs((nodes + noncentrality) / critical), 1e100)
         chance = special.chdtr if critical > 0 else special.chdtrc
         return float((weights * chance(df, df * ratios**2)).sum() / weights.sum())
@@ -75,3 +77,8 @@ def _exceeds(critical: float, df: int, noncentrality: float) -> float:
             return max(exact, 0.0)
     spread = math.hypot(1, critical / math.sqrt(2 * df))
     return float(special.ndtr((noncentrality - critical * (1 - 1 / (4 * df))) / spread))
+
+
+@cache
+def _normal_quadrature() -> tuple[Floats, Floats]:
+    return np.polynomial.hermite_e.hermegauss(40)

@@ -1,0 +1,76 @@
+"""Requests and results of `/v1/plan`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from evalsure.schemas.base import Request, Result
+from evalsure.schemas.columns import ValueColumn
+from evalsure.schemas.forms import OneOf
+from evalsure.schemas.scalars import Fraction, NonNegative, Number, Positive, PositiveCount, Probability
+from evalsure.stats.planning.hypothesis import Alternative
+from evalsure.stats.planning.power import PlannedTest
+from evalsure.stats.planning.validation_size import SizeMethod
+
+
+class ValidationSizeRequest(Request):
+    forms = (OneOf("half_width", "n"), OneOf("std", "proportion", "values", ""))
+
+    half_width: Positive | None = Field(None, description="How far the interval may reach on either side.")
+    n: PositiveCount | None = Field(None, description="In place of `half_width`: the rows that you have.")
+    std: Positive | None = Field(None, description="The expected standard deviation of the per-row values.")
+    proportion: Fraction | None = Field(None, description="The expected accuracy, or another proportion.")
+    values: ValueColumn | None = Field(
+        None, description="A pilot's per-row losses or scores. All 0 or 1, they stand for a proportion."
+    )
+    method: SizeMethod = Field(
+        "auto",
+        description="`auto` is `exact` for a proportion, else `normal`. `hoeffding` needs only the range.",
+    )
+    low: Number = Field(0.0, description="For `hoeffding`: the least that a value could be.")
+    high: Number = Field(1.0, description="For `hoeffding`: the most that a value could be.")
+    confidence: Probability = Field(0.95, description="The level of the planned interval.")
+    n_hypotheses: PositiveCount = Field(1, description="How many models' intervals must hold at once.")
+    design_effect: Annotated[Number, Field(ge=1e-6, le=1e15)] = Field(
+        1.0, description="How many grouped rows are worth one independent row, as `metrics/mean` reports."
+    )
+
+
+class ValidationSizeResult(Result):
+    method: str = Field(description="The formula that was used.")
+    n: int = Field(description="The number of rows: as sent, or the fewest that reach `half_width`.")
+    half_width: float = Field(description="The reach of the interval's longer arm: as sent, or on `n` rows.")
+    confidence: float = Field(description="The level of the planned interval.")
+    std: float | None = Field(description="The per-row standard deviation that was assumed.")
+    proportion: float | None = Field(description="The proportion that was assumed.")
+
+
+class PowerRequest(Request):
+    forms = (OneOf("std", "discordance", ""),)
+
+    difference: Number | None = Field(
+        None, description="The true a − b. Send two of `difference`, `n` and `power`."
+    )
+    n: PositiveCount | None = Field(None, description="The number of rows that both models are scored on.")
+    power: Probability | None = Field(None, description="The wanted chance of a significant result.")
+    test: PlannedTest = Field("paired_t", description="`mcnemar` for right-or-wrong rows, else `paired_t`.")
+    std: Positive | None = Field(
+        None, description="For `paired_t`: the standard deviation of the per-row differences."
+    )
+    discordance: Fraction | None = Field(
+        None, description="For `mcnemar`: the share of rows where exactly one model is right."
+    )
+    alpha: Probability = Field(0.05, description="The level of the planned test.")
+    alternative: Alternative = Field("two-sided", description="What the test is to show about a − b.")
+    margin: NonNegative = Field(
+        0.0,
+        description="How much worse a may be. The null is a − b = −`margin` (+`margin` with `less`).",
+    )
+
+
+class PowerResult(Result):
+    test: str = Field(description="The test that was planned for.")
+    difference: float = Field(description="As sent, or the least favourable a − b that has this power.")
+    n: int = Field(description="As sent, or the fewest rows that have this power.")
+    power: float = Field(description="As sent, or the chance of a significant result.")
+    achieved_power: float = Field(description="The power at `difference` and `n`, which is a whole number.")

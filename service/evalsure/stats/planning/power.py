@@ -1,0 +1,131 @@
+"""Any one of difference, rows and power, from the other two."""
+
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from evalsure.stats.bounds.search import first_double
+from evalsure.stats.errors import Fault, InvalidInputError
+from evalsure.stats.planning.hypothesis import Alternative, Hypothesis
+from evalsure.stats.planning.mcnemar import mcnemar_power, mcnemar_rows
+from evalsure.stats.planning.paired_t import paired_t_power, paired_t_rows
+from evalsure.stats.results import Caveat, Caveats
+
+PlannedTest = Literal["paired_t", "mcnemar"]
+
+_FEW_ROWS = 30
+
+
+@dataclass(frozen=True)
+class PowerPlan:
+    test: str
+    difference: float
+    n: int
+    power: float
+    achieved_power: float
+    warnings: Caveats
+
+
+def plan_power(
+    *,
+    difference: float | None = None,
+    n: int | None = None,
+    power: float | None = None,
+    test: PlannedTest = "paired_t",
+    std: float | None = None,
+    discordance: float | None = None,
+    alpha: float = 0.05,
+    alternative: Alternative = "two-sided",
+    margin: float = 0.0,
+) -> PowerPlan:
+    """Solve for whichever of `difference`, `n` and `power` is left out.
+
+    Assumes independent rows that both models are scored on. See `paired_t_power` and `mcnemar_power`.
+    """
+    null = Hypothesis(alpha, alternative, margin)
+    options: dict[str, Any] = vars(null)
+    if test == "paired_t":
+        spread, largest = _paired_t_spread(std, n), sys.float_info.max
+    else:
+        spread = largest = _mcnemar_spread(discordance, difference, margin)
+    power_at = paired_t_power if test == "paired_t" else mcnemar_power
+    rows_for = paired_t_rows if test == "paired_t" else mcnemar_rows
+    if power is not None and power <= alpha:
+        message = f"power ({power}) must be above alpha ({alpha}), which chance alone gives. 0.8 is usual."
+        raise InvalidInputError("power", message, Fault(("alpha",), message))
+
+    if n is None and difference is not None and power is not None:
+        n = rows_for(difference, spread, power=power, **options)
+        if n is None:
+            raise InvalidInputError("difference", _why_no_rows(difference, null))
+    elif difference is None and n is not None and power is not None:
+        rows, target = n, power
+        difference = _least_difference(
+            lambda d: power_at(d, spread, rows, **options) >= target, largest, null
+        )
+    elif difference is None or n is None or power is not None:
+        message = "Send exactly two of difference, n and power; the third is computed."
+        raise InvalidInputError.of(Fault((name,), message) for name in ("difference", "n", "power"))
+    achieved = power_at(difference, spread, n, **options)
+    return PowerPlan(test, difference, n, power or achieved, achieved, _caveats(test, difference, n, null))
+
+
+def _paired_t_spread(std: float | None, n: int | None) -> float:
+    if std is None:
+        message = (
+            "paired_t needs std, that of the per-row differences. With discordance, set test to mcnemar."
+        )
+        raise InvalidInputError("std", message, Fault(("test",), message))
+    if n == 1:
+        raise InvalidInputError("n", "The t-test needs two rows. Plan for more.")
+    return std
+
+
+def _mcnemar_spread(discordance: float | None, difference: float | None, margin: float) -> float:
+    if discordance is None:
+        message = "mcnemar needs discordance, the share of rows where exactly one model is right, not std."
+        raise InvalidInputError("discordance", message, Fault(("test",), message))
+    if difference is not None and abs(difference) > discordance:
+        message = (
+            f"Accuracies can't differ by {abs(difference)} if the models disagree on only {discordance} of "
+            "the rows. Send both as fractions, with discordance at least the difference."
+        )
+        raise InvalidInputError("difference", message, Fault(("discordance",), message))
+    if margin >= 1:
+        raise InvalidInputError("margin", "A margin on accuracy is below 1. Send 0.01 for one point.")
+    return discordance
+
+
+def _least_difference(is_detected: Callable[[float], bool], largest: float, null: Hypothesis) -> float:
+    def at(distance: float) -> float:
+        return null.direction * max(-largest, min(distance - null.margin, largest))
+
+    if not is_detected(null.direction * largest):
+        raise InvalidInputError(
+            "n", "Even the largest possible difference has less power on so few rows. Plan for more."
+        )
+    return at(first_double(lambda distance: is_detected(at(distance)), 0.0, math.inf))
+
+
+def _why_no_rows(difference: float, null: Hypothesis) -> str:
+    if null.is_false(difference):
+        return "No n up to 2^53 has this power. Plan for a larger difference."
+    return _true_null(difference, null)
+
+
+def _true_null(difference: float, null: Hypothesis) -> str:
+    return (
+        f"With a − b = {difference}, a margin of {null.margin} and the alternative {null.alternative}, the "
+        "null hypothesis is true, so more rows don't help. Check the sign and size of difference."
+    )
+
+
+def _caveats(test: PlannedTest, difference: float, n: int, null: Hypothesis) -> Caveats:
+    if not null.is_false(difference):
+        return (Caveat("true_null", _true_null(difference, null)),)
+    if test == "paired_t" and n < _FEW_ROWS:
+        message = f"On {n} rows this power needs nearly normal differences. Plan for more if they are skewed."
+        return (Caveat("small_sample", message),)
+    return ()
