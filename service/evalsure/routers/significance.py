@@ -1,5 +1,178 @@
 """Whether a difference between models is more than chance."""
 
+from evalsure.limits import Cost
 from evalsure.operation import Family
+from evalsure.schemas import significance as schemas
+from evalsure.stats import significance
+from evalsure.stats.significance.signed_ranks import MAX_AUTO_EXACT
 
 family = Family("tests", "/v1/tests", "Whether a difference between models is more than chance.")
+
+_ERRORS = {
+    "a": [0.21, 0.18, 0.25, 0.22, 0.19, 0.27, 0.16, 0.24],
+    "b": [0.17, 0.19, 0.2, 0.16, 0.17, 0.2, 0.13, 0.22],
+    "higher_is_better": False,
+}
+_SPLIT_SCORES = {
+    "a": [0.91, 0.89, 0.93, 0.9, 0.88, 0.92, 0.9, 0.91, 0.94, 0.89],
+    "b": [0.88, 0.88, 0.89, 0.87, 0.87, 0.88, 0.88, 0.86, 0.9, 0.88],
+    "higher_is_better": True,
+}
+
+
+def _wilcoxon_cost(request: schemas.WilcoxonRequest) -> Cost:
+    n = len(request.a)
+    exact = {"exact": n, "auto": min(n, MAX_AUTO_EXACT), "normal": 0}[request.method]
+    if exact > MAX_AUTO_EXACT and len(request.b) == n:
+        exact = int((request.a != request.b).sum())
+    ranked = n if request.zero_method != "drop" else exact
+    return Cost(resampled_rows=1000 * n + min(n * n, 2**16) * 80 + exact * exact * ranked / 4)
+
+
+def _permutation_cost(request: schemas.PermutationRequest) -> Cost:
+    units = len(request.a) if request.groups is None else request.groups.n_levels
+    draws = min(request.n_resamples, 2 ** min(units, 64))
+    # One lookup flips eight signs. Groups of unequal sizes take a second pass.
+    return Cost(resampled_rows=draws * (30 + units / (6 if request.groups is None else 3)))
+
+
+def _friedman_cost(request: schemas.FriedmanRequest) -> Cost:
+    k, n = len(request.models), request.count_rows()
+    pairs, exact = k * (k - 1) // 2, min(n, MAX_AUTO_EXACT)
+    work = 50 * n * k + 2000 * pairs
+    if request.post_hoc == "nemenyi":
+        work += 3000 * min(pairs, 2 * n * k)
+    else:
+        work += pairs * (30_000 + 40 * n + 500 * exact + exact**3 // 16)
+    return Cost(resampled_rows=work, indices=5 * pairs, models=k)
+
+
+@family.operation("/sign", result=schemas.SignResult, example={"wins": 31, "losses": 14, "ties": 5})
+def sign_test(request: schemas.SignRequest) -> object:
+    """Sign test.
+
+    Does a win more often than it loses? Use it for preference judgements, or where only the direction of each
+    difference can be trusted. It is exact, and assumes only independent rows.
+    """
+    return significance.sign_test(**request.arguments())
+
+
+@family.operation("/paired-t", result=schemas.PairedTResult, example=_ERRORS)
+def paired_t_test(request: schemas.PairedTRequest) -> object:
+    """Paired t-test.
+
+    Do two models have the same mean loss or score on one test set? It assumes independent rows, or independent
+    `groups`, and differences that aren't too skewed for their number, which it checks. For cross-validation
+    scores use `corrected-t`.
+    """
+    return significance.paired_t_test(**request.arguments(without="seed"))
+
+
+@family.operation(
+    "/welch",
+    result=schemas.WelchResult,
+    example={
+        "a": [0.842, 0.851, 0.847, 0.839, 0.855],
+        "b": [0.831, 0.84, 0.826, 0.835],
+        "higher_is_better": True,
+    },
+)
+def welch_test(request: schemas.WelchRequest) -> object:
+    """Welch's t-test.
+
+    Do two unpaired samples have the same mean? Use it for runs with different training seeds, or models scored
+    on different rows. It assumes independent values and means that are near normal; variances may differ.
+    """
+    return significance.welch_test(**request.arguments(without="seed"))
+
+
+@family.operation("/wilcoxon", result=schemas.WilcoxonResult, example=_ERRORS, cost=_wilcoxon_cost)
+def wilcoxon_test(request: schemas.WilcoxonRequest) -> object:
+    """Wilcoxon signed-rank test.
+
+    Is one model typically ahead? Use it for one score per data set, or where outliers would swamp a mean. It
+    assumes independent rows, and tests whether the differences are symmetric about 0, not whether their mean is 0.
+    """
+    return significance.wilcoxon_test(**request.arguments(without="seed"))
+
+
+@family.operation("/permutation", result=schemas.PermutationResult, example=_ERRORS, cost=_permutation_cost)
+def permutation_test(request: schemas.PermutationRequest) -> object:
+    """Paired permutation test.
+
+    Tests the mean difference by flipping signs, of whole `groups` where given. Use it for few rows or groups. It
+    is exact if the two models' values could be swapped within each, and approximate for skewed differences.
+    """
+    return significance.permutation_test(**request.arguments())
+
+
+@family.operation("/mcnemar", result=schemas.McNemarResult, example={"table": [[412, 29], [13, 46]]})
+def mcnemar_test(request: schemas.McNemarRequest) -> object:
+    """McNemar's test.
+
+    Do two classifiers have the same accuracy on one test set? Only rows where exactly one is right count. It
+    assumes independent rows; for grouped ones, send right or wrong to `paired-t` with `groups`.
+    """
+    return significance.mcnemar_test(**request.arguments(without="seed"))
+
+
+@family.operation(
+    "/corrected-t",
+    result=schemas.CorrectedTResult,
+    example=_SPLIT_SCORES | {"n_train": 900, "n_test": 100, "rope": 0.01},
+)
+def corrected_t_test(request: schemas.CorrectedTRequest) -> object:
+    """Corrected resampled t-test.
+
+    Do two learners differ, given one score per cross-validation, hold-out or bootstrap split? Training sets
+    overlap, so a plain t-test finds differences that aren't there; this one widens the error by `n_test` over
+    `n_train`. It assumes that both learners saw the same random splits.
+    """
+    return significance.corrected_t_test(**request.arguments(without="seed"))
+
+
+@family.operation("/5x2cv", result=schemas.FiveByTwoResult, example=_SPLIT_SCORES)
+def five_by_two_test(request: schemas.FiveByTwoRequest) -> object:
+    """5x2cv test.
+
+    Do two learners differ over five repeats of two-fold cross-validation? Use it where ten fits each are all
+    you can afford. It assumes the same splits for both, and judges learners trained on half of the data.
+    """
+    return significance.five_by_two_test(**request.arguments(without="seed"))
+
+
+@family.operation(
+    "/friedman",
+    result=schemas.FriedmanResult,
+    example={
+        "models": {
+            "boosting": [0.95, 0.88, 0.79, 0.91, 0.84, 0.97, 0.73, 0.9, 0.86, 0.81],
+            "forest": [0.94, 0.89, 0.77, 0.9, 0.85, 0.95, 0.7, 0.88, 0.87, 0.8],
+            "tree": [0.9, 0.82, 0.71, 0.86, 0.8, 0.96, 0.64, 0.83, 0.79, 0.76],
+        },
+        "higher_is_better": True,
+    },
+    cost=_friedman_cost,
+)
+def friedman_test(request: schemas.FriedmanRequest) -> object:
+    """Friedman test with post-hoc pairs.
+
+    Do three or more models rank differently over many data sets, and which pairs differ? It assumes independent
+    data sets: folds of one data set are not.
+    """
+    return significance.friedman_test(**request.arguments(without="seed"))
+
+
+@family.operation(
+    "/adjust",
+    result=schemas.AdjustResult,
+    example={"p_values": [0.003, 0.02, 0.04, 0.3]},
+    cost=lambda request: Cost(indices=2 * len(request.p_values)),
+)
+def adjust_p_values(request: schemas.AdjustRequest) -> object:
+    """Adjust p-values for multiple tests.
+
+    Use it whenever several tests were run and any of them could be reported. It assumes that you send all of
+    them. The default, Holm's method, holds however the tests depend on each other.
+    """
+    return significance.adjust_p_values(**request.arguments(without="seed"))

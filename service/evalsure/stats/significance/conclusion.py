@@ -104,8 +104,8 @@ def _describe(quantity: str, estimate: Estimate) -> str:
     if estimate.value is None:
         return f"{quantity} undefined"
     if estimate.lower is None or estimate.upper is None:
-        return f"{quantity} {estimate.value:.4g}"
+        return f"{quantity} = {estimate.value:.4g}"
     return (
-        f"{quantity} {estimate.value:.4g}, {100 * estimate.confidence:.10g}% interval "
+        f"{quantity} = {estimate.value:.4g}, {100 * estimate.confidence:.10g}% interval "
         f"{estimate.lower:.4g} to {estimate.upper:.4g}"
     )

@@ -87,7 +87,7 @@ def corrected_t_test(
         evidence,
         question,
         test="corrected resampled t-test",
-        quantity="mean of a − b",
+        quantity="mean a − b",
         higher_is_better=higher_is_better,
         warnings=heavy_tail_caveats(np.subtract(a, b), subject="differences") if error else (),
         df=evidence.df,
@@ -141,6 +141,6 @@ def five_by_two_test(
         evidence,
         question,
         test=f"5x2cv {'F' if method == 'f' else 't'}-test",
-        quantity="mean of a − b",
+        quantity="mean a − b",
         higher_is_better=higher_is_better,
     )

@@ -128,7 +128,7 @@ def mcnemar_test(
         evidence,
         question,
         test="McNemar's test",
-        quantity="accuracy of a − b",
+        quantity="accuracy a − b",
         higher_is_better=higher_is_better,
         known_direction=True,
         warnings=_disagreement(evidence, question),

@@ -122,7 +122,7 @@ def paired_t_test(
         evidence,
         question,
         test="paired t-test" if groups is None else f"paired t-test over {groups.n_levels:,} groups",
-        quantity="mean of a − b",
+        quantity="mean a − b",
         higher_is_better=higher_is_better,
         warnings=warnings,
         df=evidence.df,

@@ -34,6 +34,9 @@ def heads_at_least(heads: int, tosses: int) -> float:
     """The upper tail of a fair coin."""
     if heads <= 0 or heads > tosses:
         return float(heads <= 0)
+    if tosses <= 53:
+        # Exact, so that a p-value that equals alpha is significant.
+        return math.ldexp(sum(math.comb(tosses, k) for k in range(heads, tosses + 1)), -tosses)
     if tosses > 1e10:
         # The incomplete beta function slows down here, where the normal tail is as good.
         return float(special.ndtr((tosses - 2 * heads + 1) / math.sqrt(tosses)))
@@ -116,7 +119,9 @@ def sign_test(
         evidence,
         question,
         test="sign test",
-        quantity="share of rows with a > b" if a is not None and higher_is_better is None else "a's win rate",
+        quantity="share of rows where a is higher"
+        if a is not None and higher_is_better is None
+        else "a's win rate",
         higher_is_better=higher_is_better,
         known_direction=a is None,
         positive=positive,

@@ -27,9 +27,19 @@ class SignedRanks:
 
 
 def mid_ranks(values: Floats) -> Floats:
-    """Ranks from 1; equal values share the mean of theirs."""
-    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[inverse], np.float64)
+    """Ranks from 1 within each row; equal values share the mean of theirs."""
+    width = values.shape[-1]
+    rows = np.atleast_2d(values)
+    order = (rows.argsort() + width * np.arange(len(rows))[:, None]).ravel()
+    ascending = rows.ravel()[order]
+    is_edge = np.ones(len(order) + 1, bool)
+    is_edge[1:-1] = ascending[1:] != ascending[:-1]
+    is_edge[:: max(width, 1)] = True
+    (edges,) = is_edge.nonzero()
+    sizes = edges[1:] - edges[:-1]
+    ranks = np.empty(len(order))
+    ranks[order] = (edges[:-1] % width + (sizes + 1) / 2).repeat(sizes)
+    return ranks.reshape(values.shape)
 
 
 def signed_ranks(

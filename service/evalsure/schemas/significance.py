@@ -1,0 +1,290 @@
+"""Requests and results of the significance tests."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from evalsure.schemas.base import Estimate, Request, Result, ResultPart
+from evalsure.schemas.columns import (
+    ClassColumn,
+    Kind,
+    Models,
+    NameColumn,
+    NumberColumn,
+    PerRow,
+    SmallMatrix,
+    ValueColumn,
+)
+from evalsure.schemas.forms import OneOf
+from evalsure.schemas.scalars import Count, Flag, Label, NonNegative, Positive, Probability, Resamples
+from evalsure.stats.arrays import Floats
+from evalsure.stats.labels import Labels
+
+_ALPHA = "The accepted chance of a false alarm."
+_GROUPS = "One label per row. Rows of a group are dependent: one patient, one sender, one prompt."
+_SIGNIFICANT = "Whether `p_value` is at most `alpha`."
+_SUMMARY = "One sentence to quote."
+
+
+class TwoModelRequest(Request):
+    alpha: Probability = Field(0.05, description=_ALPHA)
+    alternative: Literal["two-sided", "greater", "less"] = Field(
+        "two-sided", description="What to look for in a − b. Choose a side before seeing the data."
+    )
+    higher_is_better: Flag | None = Field(
+        None, description="Lets the result name the better model. Wins, right answers and AUC don't need it."
+    )
+
+
+class PairedRequest(TwoModelRequest):
+    a: ValueColumn = Field(description="Model a's loss or score on each row.")
+    b: ValueColumn = Field(description="Model b's, on the same rows in the same order.")
+
+
+class SignRequest(TwoModelRequest):
+    """Send `a` and `b`, or a's record of `wins` and `losses`."""
+
+    forms = (OneOf("a b", "wins losses ties?"),)
+
+    a: ValueColumn | None = Field(None, description="Model a's loss or score on each row.")
+    b: ValueColumn | None = Field(None, description="Model b's, on the same rows in the same order.")
+    wins: Count | None = Field(None, description="How often a beat b.")
+    losses: Count | None = Field(None, description="How often b beat a.")
+    ties: Count = Field(0, description="How often neither did.")
+    tie_method: Literal["drop", "split", "random"] = Field(
+        "drop", description="Leave ties out, share them evenly, or give each to a side by `seed`."
+    )
+
+
+class PairedTRequest(PairedRequest):
+    groups: NameColumn | None = Field(None, description=_GROUPS)
+
+
+class WelchRequest(TwoModelRequest):
+    unpaired: ClassVar[bool] = True
+
+    a: ValueColumn = Field(description="Model a's scores, such as one per training seed.")
+    b: ValueColumn = Field(description="Model b's, independent of a's. Their number may differ.")
+
+
+class WilcoxonRequest(PairedRequest):
+    zero_method: Literal["drop", "pratt", "split"] = Field(
+        "drop",
+        description="Rows where a equals b: leave them out, rank them and then leave them out (`pratt`), or "
+        "give half of their ranks to each side.",
+    )
+    method: Literal["auto", "exact", "normal"] = Field(
+        "auto", description="How to find the p-value. `auto` is exact up to 200 rows that differ."
+    )
+
+
+class PermutationRequest(PairedRequest):
+    groups: NameColumn | None = Field(None, description=_GROUPS)
+    n_resamples: Resamples = Field(
+        9999, description="How many sign flips to draw. Where there are no more than this, all are used."
+    )
+
+
+def _labels_beside_truth(fields: Mapping[str, Any]) -> Kind:
+    return Kind.VALUES if fields.get("y_true") is None else Kind.CLASSES
+
+
+_Answers = Annotated[Floats | Labels, PerRow(_labels_beside_truth)]
+
+
+class McNemarRequest(TwoModelRequest):
+    """Send `a` and `b` as right or wrong, `a` and `b` as labels with `y_true`, or `table`."""
+
+    forms = (OneOf("a b y_true?", "table"),)
+
+    y_true: ClassColumn | None = Field(None, description="The true label of each row.")
+    a: _Answers | None = Field(
+        None, description="Model a's predicted labels; without `y_true`, whether it is right on each row."
+    )
+    b: _Answers | None = Field(None, description="The same for model b.")
+    table: SmallMatrix | None = Field(
+        None, description="Row counts: `[[both right, only a], [only b, neither]]`."
+    )
+    method: Literal["exact", "mid_p", "chi2", "score"] = Field(
+        "exact",
+        description="`exact` always holds its level. `chi2` has a continuity correction, and is two-sided.",
+    )
+
+
+class DeLongRequest(TwoModelRequest):
+    y_true: ClassColumn = Field(description="The true label of each row: two classes.")
+    a: ValueColumn = Field(description="Model a's score on each row. Higher means the positive class.")
+    b: ValueColumn = Field(description="Model b's, on the same rows in the same order.")
+    pos_label: Label | None = Field(
+        None, description="The positive class. Needed unless the labels are 0 and 1, −1 and 1, or booleans."
+    )
+
+
+class CorrectedTRequest(TwoModelRequest):
+    a: ValueColumn = Field(description="Learner a's score on each split.")
+    b: ValueColumn = Field(description="Learner b's, on the same splits in the same order.")
+    n_train: Positive = Field(
+        description="The mean number of distinct training rows, as `/v1/resample` returns."
+    )
+    n_test: Positive = Field(description="The mean number of test rows.")
+    rope: NonNegative = Field(
+        0, description="The largest difference that doesn't matter in practice. It only affects `posterior`."
+    )
+
+
+class FiveByTwoRequest(TwoModelRequest):
+    a: ValueColumn = Field(
+        description="Learner a's 10 scores: both folds of repeat 1, then of repeat 2, and so on."
+    )
+    b: ValueColumn = Field(description="Learner b's, on the same splits in the same order.")
+    method: Literal["f", "t"] = Field("f", description="Alpaydin's F, which is two-sided, or Dietterich's t.")
+
+
+class FriedmanRequest(Request):
+    models: Models = Field(description="Three or more models, each with one score per data set.")
+    higher_is_better: Flag = Field(description="True for scores such as accuracy, false for losses.")
+    alpha: Probability = Field(0.05, description=_ALPHA)
+    tie_correction: Flag = Field(True, description="Whether the statistic allows for tied ranks.")
+    post_hoc: Literal["wilcoxon_holm", "nemenyi"] = Field(
+        "wilcoxon_holm",
+        description="How pairs are compared: by their own scores, or (`nemenyi`) by mean ranks, which depend on "
+        "the other models.",
+    )
+
+
+class AdjustRequest(Request):
+    p_values: NumberColumn = Field(description="The p-values of every test that was run, significant or not.")
+    method: Literal["holm", "bonferroni", "sidak", "bh", "by"] = Field(
+        "holm",
+        description="`holm`, `bonferroni` and `sidak` limit the chance of any false discovery; `bh` and `by` "
+        "the expected share of them. `sidak` and `bh` assume independent or positively related tests.",
+    )
+    alpha: Probability = Field(0.05, description="The accepted chance, or share, of false discoveries.")
+
+
+class TwoModelVerdict(Result):
+    method: str = Field(description="The test that gave `p_value`. An open string.")
+    n: int = Field(description="The number of rows; for the sign test, of trials once ties are handled.")
+    statistic: float | None = Field(description="The test statistic. Null where a warning says why.")
+    p_value: float | None = Field(
+        description="The chance of a result this extreme if the models don't differ."
+    )
+    significant: bool = Field(description=_SIGNIFICANT)
+    better: Literal["a", "b"] | None = Field(description="Null unless significant, with a known direction.")
+    summary: str = Field(description=_SUMMARY)
+
+
+class SignResult(TwoModelVerdict):
+    positive: int = Field(description="Rows with a > b, or `wins`.")
+    negative: int = Field(description="Rows with a < b, or `losses`.")
+    ties: int = Field(description="Rows with a = b, or `ties`.")
+    win_rate: Estimate = Field(
+        description="a's share of the `n` trials: those with a > b, or a < b where `higher_is_better` is false."
+    )
+
+
+class DifferenceResult(TwoModelVerdict):
+    difference: Estimate = Field(
+        description="a − b, with a two-sided interval at 1 − alpha, or 1 − 2 alpha beside a one-sided test."
+    )
+
+
+class WelchResult(DifferenceResult):
+    df: float | None = Field(description="Welch and Satterthwaite's degrees of freedom.")
+    effect_size: float | None = Field(description="The difference over the pooled standard deviation.")
+
+
+class PairedTResult(DifferenceResult):
+    df: float | None = Field(
+        description="Degrees of freedom: rows, or the effective number of groups, less 1."
+    )
+    effect_size: float | None = Field(
+        description="The mean difference over the differences' standard deviation."
+    )
+    normality_p_value: float | None = Field(
+        description="Shapiro–Wilk on the differences, for 3 to 5,000 rows."
+    )
+
+
+class WilcoxonResult(DifferenceResult):
+    """`statistic` is the sum of the positive ranks, and `difference` the Hodges–Lehmann estimate."""
+
+    exact: bool = Field(description="Whether `p_value` is exact rather than a normal approximation.")
+
+
+class PermutationResult(DifferenceResult):
+    """`statistic` is the mean difference. The interval holds the shifts that the same flips don't reject."""
+
+    exact: bool = Field(description="Whether every sign flip was used rather than a random sample.")
+
+
+class McNemarResult(DifferenceResult):
+    """`difference` is that of the accuracies, with Tango's interval, which inverts the method `score`."""
+
+    table: list[list[int]] = Field(description="Row counts: `[[both right, only a], [only b, neither]]`.")
+
+
+class DeLongResult(DifferenceResult):
+    auc_a: Estimate = Field(description="Model a's area under the ROC curve.")
+    auc_b: Estimate = Field(description="Model b's.")
+
+
+class RopePosterior(ResultPart):
+    """Where the true difference lies, under a flat prior. The three add up to 1."""
+
+    a_greater: float = Field(description="The probability that a − b is above `rope`.")
+    within_rope: float = Field(description="The probability that it is within ±`rope`.")
+    b_greater: float = Field(description="The probability that it is below −`rope`.")
+
+
+class CorrectedTResult(DifferenceResult):
+    df: float | None = Field(description="Degrees of freedom: splits less 1.")
+    posterior: RopePosterior | None = Field(description="Null where the differences don't vary.")
+
+
+class FiveByTwoResult(DifferenceResult):
+    """`difference` and the direction in `better` are the corrected t-test's on the same scores."""
+
+
+class ImanDavenport(ResultPart):
+    """The F form of Friedman's test, which is less conservative."""
+
+    statistic: float | None = Field(description="Null where every data set ranks the models alike.")
+    p_value: float | None = Field(description="From the F distribution.")
+
+
+class ModelRank(ResultPart):
+    model: str = Field(description="Its name in `models`.")
+    mean_rank: float = Field(description="Over the data sets; 1 is best.")
+
+
+class PostHocPair(ResultPart):
+    a: str = Field(description="The model with the better mean rank.")
+    b: str = Field(description="The other model.")
+    p_value: float = Field(description="Two-sided, and adjusted for all pairs.")
+    significant: bool = Field(description=_SIGNIFICANT)
+    better: Literal["a", "b"] | None = Field(
+        description="Null unless significant. Wilcoxon's test can favour `b`, as it ignores the other models."
+    )
+
+
+class FriedmanResult(Result):
+    method: str = Field(description="The test that gave `p_value`. An open string.")
+    post_hoc: str = Field(description="How the pairs were compared.")
+    n: int = Field(description="The number of data sets.")
+    statistic: float = Field(description="Friedman's chi-square.")
+    p_value: float = Field(description="The chance of ranks this uneven if no models differ.")
+    significant: bool = Field(description=_SIGNIFICANT)
+    iman_davenport: ImanDavenport = Field(description="The same test in its F form.")
+    critical_difference: float = Field(description="The least gap in mean rank that Nemenyi's test accepts.")
+    ranking: list[ModelRank] = Field(description="Best first; ties break by name.")
+    pairs: list[PostHocPair] = Field(description="Every pair, in the order of `ranking`.")
+    summary: str = Field(description=_SUMMARY)
+
+
+class AdjustResult(Result):
+    method: str = Field(description="The correction that was applied.")
+    n: int = Field(description="The number of p-values.")
+    adjusted: list[float] = Field(description="The adjusted p-values, in input order.")
+    significant: list[bool] = Field(description="Whether each is at most `alpha`.")

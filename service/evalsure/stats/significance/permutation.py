@@ -1,0 +1,118 @@
+"""The paired permutation test, and the interval that inverts it."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalsure.stats.arrays import Floats, common_length
+from evalsure.stats.checks.tails import heavy_tail_caveats
+from evalsure.stats.labels import Labels
+from evalsure.stats.results import Caveat, Caveats
+from evalsure.stats.sample import Sample
+from evalsure.stats.significance.conclusion import Conclusion, conclude
+from evalsure.stats.significance.differences import EPSILON, Differences
+from evalsure.stats.significance.evidence import IDENTICAL, Alternative, Evidence, Question
+from evalsure.stats.significance.normality import shape_caveats, shapiro_wilk_p_value
+from evalsure.stats.significance.paired_t import mean_evidence
+from evalsure.stats.significance.sign import too_few_to_reject
+from evalsure.stats.significance.subsets import Subsets
+
+_FEW_DRAWS = Caveat(
+    "few_resamples",
+    "With so few draws no p-value can reach alpha, and the interval is open. Raise n_resamples.",
+)
+_ZERO_WIDTH = Caveat(
+    "zero_variance",
+    "The differences hardly vary, so the interval has no width, and says nothing of rare rows that would "
+    "differ. Report the sign test's win rate, or for right and wrong answers use McNemar's test.",
+)
+
+
+@dataclass(frozen=True)
+class PermutationTest(Conclusion):
+    exact: bool
+
+
+def permutation_test(
+    a: Floats,
+    b: Floats,
+    *,
+    groups: Labels | None = None,
+    n_resamples: int = 9999,
+    alpha: float = 0.05,
+    alternative: Alternative = "two-sided",
+    higher_is_better: bool | None = None,
+    seed: int = 0,
+) -> PermutationTest:
+    """Fisher's test of the mean of a − b, by flipping the signs of rows or of whole `groups`.
+
+    It is exact where a and b could be swapped within each. Flipping a subset gives a mean at least as large
+    as the observed one just when the subset's own mean is at most 0, so the p-value counts subset means, and
+    their quantiles are the shifts that the test doesn't reject (Hartigan, 1969).
+    """
+    question = Question(alpha, alternative)
+    n = common_length(a=a, b=b, groups=groups)
+    differences, sample = Differences(a, b), Sample.of(n, groups=groups)
+    values, tolerance = differences.without_noise()
+    subsets = Subsets(n if groups is None else groups.n_levels, at_most=n_resamples, seed=seed)
+    means = _subset_means(values, tolerance, sample, subsets)
+    # The observed signs are one of the flips, and like any empty subset they tie with themselves.
+    flips = subsets.n_draws + 1
+    ties = flips - len(means)
+    p_value = question.p_value(
+        less=(ties + np.count_nonzero(means >= 0)) / flips,
+        greater=(ties + np.count_nonzero(means <= 0)) / flips,
+    )
+    outside = bisect_left(range(flips), True, key=lambda hits: hits / flips > question.tail) - 1 - ties
+    lower, upper = -math.inf, math.inf
+    if outside >= 0:
+        means.partition([outside, -1 - outside])
+        lower, upper = float(means[outside]), float(means[-1 - outside])
+    t_test = mean_evidence(differences, sample, question)
+    mean, error, scale = t_test.difference.value or 0.0, t_test.difference.standard_error, differences.scale
+    estimate = question.estimate(mean, lower * scale, upper * scale, "permutation", error)
+    warnings: Caveats = (IDENTICAL,)
+    if values.any():
+        n_signs = int(np.count_nonzero(sample.unit_sums(values)))
+        warnings = too_few_to_reject(
+            n_signs, question, f"{'rows' if groups is None else 'groups'} that differ"
+        )
+        if outside < 0 and not warnings:
+            warnings = (_FEW_DRAWS,)
+        if outside >= 0 and (lower == upper or not error):
+            warnings += (_ZERO_WIDTH,)
+        elif error and not warnings:
+            normality = shapiro_wilk_p_value(differences.values) if groups is None else None
+            warnings = sample.caveats() or shape_caveats(
+                t_test.skewness, sample.effective_units, question, normality_p_value=normality
+            )
+        warnings += heavy_tail_caveats(differences.unscaled, subject="differences")
+    method = "permutation_exact" if subsets.exhaustive else "permutation_sampled"
+    return conclude(
+        PermutationTest,
+        Evidence(method, n, mean, p_value, estimate, mean, warnings),
+        question,
+        test="permutation test" if groups is None else f"permutation test over {groups.n_levels:,} groups",
+        quantity="mean a − b",
+        higher_is_better=higher_is_better,
+        exact=subsets.exhaustive,
+    )
+
+
+def _subset_means(values: Floats, tolerance: Floats, sample: Sample, subsets: Subsets) -> Floats:
+    """The mean of the rows of each subset that has any; exactly 0 where only rounding says otherwise."""
+    unit_sums, unit_sizes = sample.unit_sums(values), sample.unit_mass
+    sums, sizes = subsets.sums(unit_sums)
+    if sample.groups is not None:
+        sizes = sizes * unit_sizes[0] if np.ptp(unit_sizes) == 0 else subsets.sums(unit_sizes)[0]
+    # Adding up rounds too, once for each row of a group.
+    slack = sample.unit_sums(tolerance) + EPSILON * (4 + unit_sizes) * sample.unit_sums(np.abs(values))
+    bound = float(slack.sum())
+    near_zero = np.abs(sums) <= bound
+    if sums[near_zero].any() and bound > 1e-3 * np.abs(values[values != 0]).min():
+        # The bound for all rows is coarse beside some of them, so find each subset's own.
+        near_zero = np.abs(sums) <= subsets.sums(slack)[0]
+    sums[near_zero] = 0.0
+    return sums[sizes > 0] / sizes[sizes > 0]
