@@ -51,8 +51,8 @@ def _friedman_cost(request: schemas.FriedmanRequest) -> Cost:
 def sign_test(request: schemas.SignRequest) -> object:
     """Sign test.
 
-    Does a win more often than it loses? Use it for preference judgements, or where only the direction of each
-    difference can be trusted. It is exact, and assumes only independent rows.
+    Does a win more often than it loses? Use it for preference judgements, or where only the direction of
+    each difference can be trusted. It is exact, and assumes only independent rows.
     """
     return significance.sign_test(**request.arguments())
 
@@ -61,9 +61,9 @@ def sign_test(request: schemas.SignRequest) -> object:
 def paired_t_test(request: schemas.PairedTRequest) -> object:
     """Paired t-test.
 
-    Do two models have the same mean loss or score on one test set? It assumes independent rows, or independent
-    `groups`, and differences that aren't too skewed for their number, which it checks. For cross-validation
-    scores use `corrected-t`.
+    Do two models have the same mean loss or score on one test set? It assumes independent rows, or
+    independent `groups`, and differences that aren't too skewed for their number, which it checks. For
+    cross-validation scores use `corrected-t`.
     """
     return significance.paired_t_test(**request.arguments(without="seed"))
 
@@ -80,8 +80,9 @@ def paired_t_test(request: schemas.PairedTRequest) -> object:
 def welch_test(request: schemas.WelchRequest) -> object:
     """Welch's t-test.
 
-    Do two unpaired samples have the same mean? Use it for runs with different training seeds, or models scored
-    on different rows. It assumes independent values and means that are near normal; variances may differ.
+    Do two unpaired samples have the same mean? Use it for runs with different training seeds, or models
+    scored on different rows. It assumes independent values and means that are near normal; variances may
+    differ.
     """
     return significance.welch_test(**request.arguments(without="seed"))
 
@@ -90,8 +91,9 @@ def welch_test(request: schemas.WelchRequest) -> object:
 def wilcoxon_test(request: schemas.WilcoxonRequest) -> object:
     """Wilcoxon signed-rank test.
 
-    Is one model typically ahead? Use it for one score per data set, or where outliers would swamp a mean. It
-    assumes independent rows, and tests whether the differences are symmetric about 0, not whether their mean is 0.
+    Is one model typically ahead? Use it for one score per data set, or where outliers would swamp a mean.
+    It assumes independent rows, and tests whether the differences are symmetric about 0, not whether their
+    mean is 0.
     """
     return significance.wilcoxon_test(**request.arguments(without="seed"))
 
@@ -100,8 +102,9 @@ def wilcoxon_test(request: schemas.WilcoxonRequest) -> object:
 def permutation_test(request: schemas.PermutationRequest) -> object:
     """Paired permutation test.
 
-    Tests the mean difference by flipping signs, of whole `groups` where given. Use it for few rows or groups. It
-    is exact if the two models' values could be swapped within each, and approximate for skewed differences.
+    Tests the mean difference by flipping signs, of whole `groups` where given. Use it for few rows or
+    groups. It is exact if the two models' values could be swapped within each, and approximate for skewed
+    differences.
     """
     return significance.permutation_test(**request.arguments())
 
@@ -110,8 +113,8 @@ def permutation_test(request: schemas.PermutationRequest) -> object:
 def mcnemar_test(request: schemas.McNemarRequest) -> object:
     """McNemar's test.
 
-    Do two classifiers have the same accuracy on one test set? Only rows where exactly one is right count. It
-    assumes independent rows; for grouped ones, send right or wrong to `paired-t` with `groups`.
+    Do two classifiers have the same accuracy on one test set? Only rows where exactly one is right count.
+    It assumes independent rows; for grouped ones, send right or wrong to `paired-t` with `groups`.
     """
     return significance.mcnemar_test(**request.arguments(without="seed"))
 
@@ -125,8 +128,8 @@ def corrected_t_test(request: schemas.CorrectedTRequest) -> object:
     """Corrected resampled t-test.
 
     Do two learners differ, given one score per cross-validation, hold-out or bootstrap split? Training sets
-    overlap, so a plain t-test finds differences that aren't there; this one widens the error by `n_test` over
-    `n_train`. It assumes that both learners saw the same random splits.
+    overlap, so a plain t-test finds differences that aren't there; this one widens the error by `n_test`
+    over `n_train`. It assumes that both learners saw the same random splits.
     """
     return significance.corrected_t_test(**request.arguments(without="seed"))
 
@@ -135,8 +138,9 @@ def corrected_t_test(request: schemas.CorrectedTRequest) -> object:
 def five_by_two_test(request: schemas.FiveByTwoRequest) -> object:
     """5x2cv test.
 
-    Do two learners differ over five repeats of two-fold cross-validation? Use it where ten fits each are all
-    you can afford. It assumes the same splits for both, and judges learners trained on half of the data.
+    Do two learners differ over five repeats of two-fold cross-validation? Use it where ten fits each are
+    all you can afford. It assumes the same splits for both, and judges learners trained on half of the
+    data.
     """
     return significance.five_by_two_test(**request.arguments(without="seed"))
 
@@ -157,8 +161,8 @@ def five_by_two_test(request: schemas.FiveByTwoRequest) -> object:
 def friedman_test(request: schemas.FriedmanRequest) -> object:
     """Friedman test with post-hoc pairs.
 
-    Do three or more models rank differently over many data sets, and which pairs differ? It assumes independent
-    data sets: folds of one data set are not.
+    Do three or more models rank differently over many data sets, and which pairs differ? It assumes
+    independent data sets: folds of one data set are not.
     """
     return significance.friedman_test(**request.arguments(without="seed"))
 
@@ -172,7 +176,7 @@ def friedman_test(request: schemas.FriedmanRequest) -> object:
 def adjust_p_values(request: schemas.AdjustRequest) -> object:
     """Adjust p-values for multiple tests.
 
-    Use it whenever several tests were run and any of them could be reported. It assumes that you send all of
-    them. The default, Holm's method, holds however the tests depend on each other.
+    Use it whenever several tests were run and any of them could be reported. It assumes that you send all
+    of them. The default, Holm's method, holds however the tests depend on each other.
     """
     return significance.adjust_p_values(**request.arguments(without="seed"))

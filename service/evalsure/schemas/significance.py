@@ -129,7 +129,7 @@ class CorrectedTRequest(TwoModelRequest):
     )
     n_test: Positive = Field(description="The mean number of test rows.")
     rope: NonNegative = Field(
-        0, description="The largest difference that doesn't matter in practice. It only affects `posterior`."
+        0, description="The largest difference that doesn't matter in practice; for `posterior` only."
     )
 
 

@@ -69,6 +69,7 @@ def conclude(
         finding = f"Model {better} is better than model {'b' if better == 'a' else 'a'}"
     p = "" if evidence.p_value is None else f", {describe_p(evidence.p_value, question.alpha)}"
     sides = "" if question.alternative == "two-sided" else "one-sided "
+    numbers = f"{_describe(quantity, evidence.difference)}; {sides}{test}{p}, n = {evidence.n:,}"
     return shape(
         method=evidence.method,
         n=evidence.n,
@@ -76,7 +77,7 @@ def conclude(
         p_value=evidence.p_value,
         significant=significant,
         better=better,
-        summary=f"{finding} ({_describe(quantity, evidence.difference)}; {sides}{test}{p}, n = {evidence.n:,}).",
+        summary=f"{finding} ({numbers}).",
         difference=evidence.difference,
         warnings=warnings,
         **extras,

@@ -73,7 +73,7 @@ def friedman_test(
 ) -> FriedmanTest:
     """Friedman's test (1937) that all models rank alike, with every pair compared as in Demšar (2006).
 
-    It assumes independent data sets. Both post-hoc methods hold their error rate over all pairs by themselves.
+    It assumes independent data sets. Each post-hoc method holds its own error rate over all pairs.
     """
     if (k := len(models)) < 3:
         raise InvalidInputError(
@@ -131,7 +131,7 @@ def _iman_davenport(chi_square: float, n: int, k: int) -> FTest:
 def _summarise(ranking: list[MeanRank], pairs: list[Pair], n: int, p_value: float, alpha: float) -> str:
     test = f"over {n:,} data sets (Friedman's test, {describe_p(p_value, alpha)})"
     if p_value > alpha:
-        return f"The data doesn't show that the {len(ranking)} models differ {test}, which doesn't make them equal."
+        return f"The data doesn't show that the models differ {test}, which doesn't make them equal."
     first = ranking[0]
     beaten = sum(pair.better == "a" for pair in pairs[: len(ranking) - 1])
     return (
