@@ -13,7 +13,7 @@ from evalsure.pipeline.gzip_body import unpacked
 from evalsure.pipeline.json_body import parse_json
 from evalsure.pipeline.problems import REQUEST_ERRORS, MalformedError, as_invalid_input, problem_for
 from evalsure.routers import OPERATIONS
-from evalsure.schemas.base import Request, Result, ResultWarning
+from evalsure.schemas.base import Request, Result, ResultWarning, per_row_fields
 from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE, Problem
 from evalsure.schemas.tables import TablePreview
 from evalsure.stats.errors import InvalidInputError, TooLargeError, quote
@@ -105,10 +105,15 @@ def _read(job: Job, limits: Limits) -> tuple[object, uploads.Upload | None]:
     if body.startswith(b"--") and job.content_type.lower().startswith("multipart/"):
         twin = f" Send files to {operation.path}/upload." if uploads.has_twin(operation) else ""
         raise MalformedError(f"This route takes one JSON object, not a form.{twin}")
-    return parse_json(body), None
+    return parse_json(body, operation.request, limits), None
 
 
 def validate(operation: Operation, body: object, limits: Limits) -> Request:
+    for name, marker in per_row_fields(operation.request).items():
+        # Validation takes time for each column, so they are counted first.
+        columns = body.get(name) if marker.shape == "named" and isinstance(body, dict) else None
+        if isinstance(columns, dict) and len(columns) > limits.max_models:
+            raise limits.exceeded("max_models", f"{name} has {len(columns):,} columns", "Send a shortlist.")
     try:
         return operation.request.model_validate(body)
     except ValidationError as error:
