@@ -56,3 +56,18 @@ def unit_scale(values: Floats) -> float:
 def thinned(length: int, at_most: int = 500) -> Ints:
     """Evenly spread positions that include the first and the last."""
     return np.linspace(0, length - 1, min(length, at_most)).round().astype(np.int64)
+
+
+def sums_by(codes: Ints, values: Floats, size: int) -> Floats:
+    """Sums of `values` by code along the last axis, for one vector or for each row of a matrix."""
+    if values.ndim == 1:
+        return np.bincount(codes, values, size).astype(np.float64, copy=False)
+    spread_out = codes + size * np.arange(len(values))[:, None]
+    return sums_by(spread_out.ravel(), values.ravel(), size * len(values)).reshape(-1, size)
+
+
+def quotient(top: Floats, bottom: Floats) -> Floats:
+    """`top / bottom`, and 0 where `bottom` isn't positive."""
+    return np.divide(
+        top, bottom, out=np.zeros(np.broadcast_shapes(top.shape, bottom.shape)), where=bottom > 0
+    )

@@ -44,7 +44,7 @@ class Sample:
             reject_where(weights < 0, "weights", lambda _: "A weight can't be negative. Use 0 or more.")
             if not (weights if counts is None else weights[counts > 0]).any():
                 raise InvalidInputError("weights", "Every weight is 0. Give at least one row a weight.")
-            weights = weights / weights.max()
+            weights = None if weights.min() == weights.max() else weights / weights.max()
         return cls(n_rows, counts, weights, None if groups is None else groups.codes_by_appearance())
 
     def take(self, rows: Ints) -> "Sample":
@@ -54,6 +54,31 @@ class Sample:
             None if self.weights is None else self.weights[rows],
             None if self.groups is None else encode_integers(self.groups[rows])[0],
         )
+
+    def merged(self, kinds: Ints) -> tuple[Ints, "Sample"]:
+        """One row for each kind of row in each group, with counts: the same statistics at less cost.
+
+        Also gives a row of this sample that stands for each. Rows with weights aren't merged.
+        """
+        if self.weights is not None:
+            return np.arange(self.n_rows), self
+        if self.groups is not None:
+            kinds = kinds + self.groups * (int(kinds.max()) + 1)
+        codes, distinct = encode_integers(kinds)
+        rows = np.empty(len(distinct), np.int64)
+        rows[codes] = np.arange(self.n_rows)
+        counts = np.bincount(codes, self.counts).astype(np.float64)
+        return rows, Sample(len(rows), counts, None, None if self.groups is None else self.groups[rows])
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether rows are independent and equally important."""
+        return self.weights is None and self.groups is None
+
+    @cached_property
+    def typical_weight(self) -> float:
+        """The weight of the row that a random piece of the mass belongs to."""
+        return 1.0 if self.weights is None else float(self.mass @ self.weights) / self.total_mass
 
     @cached_property
     def n(self) -> int:
@@ -100,7 +125,7 @@ class Sample:
     @cached_property
     def effective_units(self) -> float:
         """Kish's effective number: how many equal units carry as much information."""
-        if self.weights is None and self.groups is None:
+        if self.is_simple:
             return float(self.n)
         shares = self.unit_mass / self.total_mass
         return min(1 / float(self.unit_counts @ shares**2), float(self.n_units))

@@ -14,7 +14,8 @@ def beta_quantile(a: ArrayLike, b: ArrayLike, tail: float, *, upper: bool) -> Fl
     # SciPy's inversion slows down and drifts on huge shapes, where two Cornish-Fisher terms are exact.
     huge = np.minimum(a, b) > 1e9
     if not huge.any():
-        return np.asarray(invert(a, b, tail), np.float64)
+        exact: Floats = invert(a, b, tail)
+        return exact
     z, n = special.ndtri(tail) * (-1 if upper else 1), a + b
     expansion = a / n + z * np.sqrt(a / n * b / n / (n + 1)) + (z * z - 1) * (b - a) / n / (3 * n)
     return np.where(huge, expansion, invert(np.where(huge, 1.0, a), b, tail))

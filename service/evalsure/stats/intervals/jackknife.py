@@ -22,7 +22,7 @@ class Spread:
     """How many units the variance really rests on: few, where a handful of them make most of it."""
 
 
-def ratio_influence(residual_sums: Floats, unit_mass: Floats, total_mass: float) -> Floats:
+def ratio_influence(residual_sums: Floats, unit_mass: Floats, total_mass: float | Floats) -> Floats:
     """How far a ratio falls when each unit is left out; 0 for a unit that holds all of the mass."""
     rest = total_mass - unit_mass
     return np.divide(residual_sums, rest, out=np.zeros_like(rest), where=rest > 1e-12 * total_mass)

@@ -1,0 +1,225 @@
+"""Requests and results of the metrics routes."""
+
+from dataclasses import fields
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from evalsure.schemas.base import Estimate, Request, Result, ResultPart, ResultWarning
+from evalsure.schemas.columns import (
+    ClassColumn,
+    CountColumn,
+    LabelList,
+    NameColumn,
+    NumberColumn,
+    RowMatrix,
+    Slices,
+    SmallMatrix,
+    ValueColumn,
+)
+from evalsure.schemas.forms import OneOf
+from evalsure.schemas.scalars import (
+    Flag,
+    Label,
+    Number,
+    Positive,
+    PositiveCount,
+    Probability,
+    Resamples,
+    ResultLabel,
+    whole_number,
+)
+from evalsure.stats.intervals.interval import IntervalName
+from evalsure.stats.metrics.curves import MAX_POINTS
+from evalsure.stats.metrics.evaluation import Options
+from evalsure.stats.metrics.log_loss import DEFAULT_EPS
+from evalsure.stats.metrics.registry import METRICS
+
+Bins = Annotated[int, *whole_number(1, MAX_POINTS), Field(description="Equal-width calibration bins.")]
+Eps = Annotated[Number, Field(gt=0, lt=0.5, description="Log loss clips probabilities to [eps, 1 − eps].")]
+Mass = Annotated[float | int, Field(description="A number of rows, or with `weights` the sum of theirs.")]
+
+_POS_LABEL = (
+    "The positive class. Defaults to 1 or true where labels lie within {0, 1}, {−1, 1} or the booleans."
+)
+
+
+def _metric_names(family: str) -> Any:
+    names = ", ".join(f"`{name}`" for name in METRICS[family])
+    return Field(None, min_length=1, fail_fast=True, description=f"Compute only these, out of {names}.")
+
+
+class MetricsRequest(Request):
+    groups: NameColumn | None = Field(None, description="One label per row; rows of a group are dependent.")
+    counts: CountColumn | None = Field(None, description="How often each row occurred.")
+    weights: NumberColumn | None = Field(
+        None, description="Each row's importance, 0 or more; the scale is free."
+    )
+    slices: Slices | None = Field(
+        None, description="Named columns of labels: repeat the metrics within each label."
+    )
+    confidence: Probability = Field(0.95, description="How often an interval should cover the truth.")
+    interval: IntervalName = Field(
+        "auto",
+        description="`auto` keeps its coverage or warns. `bootstrap` is the plain percentile interval. A "
+        "closed form applies to the metrics that it fits, and leaves the rest on `auto`.",
+    )
+    n_resamples: Resamples = Field(2000, description="For `bootstrap`.")
+    metrics: list[str] | None = None
+
+    def arguments(self, *, without: str = "") -> dict[str, Any]:
+        arguments = super().arguments(without=without)
+        options = Options(**{field.name: arguments.pop(field.name) for field in fields(Options)})
+        return arguments | {"options": options}
+
+
+class ClassificationRequest(MetricsRequest):
+    forms = (OneOf("y_true y_pred", "y_true y_score threshold", "confusion_matrix"),)
+
+    y_true: ClassColumn | None = Field(None, description="Each row's true class.")
+    y_pred: ClassColumn | None = Field(None, description="Each row's predicted class.")
+    y_score: NumberColumn | None = Field(None, description="Each row's score, higher for the positive class.")
+    threshold: Number | None = Field(
+        None, description="A score at or above this predicts the positive class."
+    )
+    confusion_matrix: SmallMatrix | None = Field(None, description="Numbers of rows, as [true][predicted].")
+    labels: LabelList | None = Field(None, description="The order of the classes. Default: sorted, or 0…k−1.")
+    pos_label: Label | None = Field(None, description=_POS_LABEL)
+    costs: SmallMatrix | None = Field(None, description="The cost of each outcome, as [true][predicted].")
+    metrics: list[str] | None = _metric_names("classification")
+
+
+class ScoresRequest(MetricsRequest):
+    y_true: ClassColumn = Field(description="Each row's true class, out of two.")
+    y_score: NumberColumn = Field(description="Each row's score, higher for the positive class.")
+    pos_label: Label | None = Field(None, description=_POS_LABEL)
+    n_bins: Bins = 10
+    eps: Eps = DEFAULT_EPS
+    curves: Flag = Field(False, description="Also return the ROC, precision-recall and calibration curves.")
+    metrics: list[str] | None = _metric_names("scores")
+
+
+class ProbabilitiesRequest(MetricsRequest):
+    y_true: ClassColumn = Field(description="Each row's true class.")
+    y_proba: RowMatrix = Field(description="Each row's probability of each class; a row sums to 1.")
+    labels: LabelList = Field(description="The class of each column of `y_proba`.")
+    top_k: PositiveCount = Field(
+        1, description="A row is right if its class is among this many most probable."
+    )
+    n_bins: Bins = 10
+    eps: Eps = DEFAULT_EPS
+    metrics: list[str] | None = _metric_names("probabilities")
+
+
+class RegressionRequest(MetricsRequest):
+    y_true: NumberColumn = Field(description="Each row's true value.")
+    y_pred: NumberColumn = Field(description="Each row's predicted value.")
+    metrics: list[str] | None = _metric_names("regression")
+
+
+class MeanMetricRequest(MetricsRequest):
+    forms = (OneOf("n_train n_test", ""),)
+
+    values: ValueColumn = Field(description="A loss or score for each example, or for each resampling split.")
+    n_train: Positive | None = Field(None, description="For split scores: distinct training rows in a split.")
+    n_test: Positive | None = Field(None, description="For split scores: test rows in a split.")
+    metrics: list[str] | None = _metric_names("mean")
+
+
+class SliceMetrics(ResultPart):
+    """The metrics on the rows that share one label of one column in `slices`."""
+
+    by: str = Field(description="The column's name.")
+    slice: ResultLabel = Field(description="The label.")
+    n: int = Field(description="Rows in the slice.")
+    metrics: dict[str, Estimate] = Field(
+        description="Each interval holds on its own, not jointly with others."
+    )
+    warnings: list[ResultWarning] = Field(description="What to know about this slice.")
+
+
+class MetricsResult(Result):
+    n: int = Field(description="Rows, with `counts` expanded.")
+    metrics: dict[str, Estimate] = Field(
+        description="Each metric by name. `ece` is biased upward, and its interval promises no coverage."
+    )
+    slices: list[SliceMetrics] = Field(description="One for each label of each column in `slices`.")
+
+
+class BinaryCounts(ResultPart):
+    """The positive class against the rest."""
+
+    tp: Mass
+    fp: Mass
+    tn: Mass
+    fn: Mass
+
+
+class ClassMetrics(ResultPart):
+    """One class against the rest."""
+
+    label: ResultLabel
+    support: Mass
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+
+
+class ClassificationResult(MetricsResult):
+    labels: list[ResultLabel] = Field(description="The order of the matrix and of `per_class`.")
+    pos_label: ResultLabel | None = Field(description="The positive class, where there is one.")
+    confusion_matrix: list[list[float | int]] | None = Field(
+        description="[true][predicted]; sums of weights where those are given. Null above 1,000 classes."
+    )
+    binary: BinaryCounts | None
+    per_class: list[ClassMetrics]
+
+
+class RocCurve(ResultPart):
+    """Rates when a score at or above each threshold predicts the positive class."""
+
+    fpr: list[float]
+    tpr: list[float]
+    thresholds: list[float | None] = Field(
+        description="Falling. The first is null: nothing is predicted positive."
+    )
+
+
+class PrecisionRecallCurve(ResultPart):
+    """Precision and recall when a score at or above each threshold predicts the positive class."""
+
+    recall: list[float]
+    precision: list[float]
+    thresholds: list[float] = Field(description="Falling.")
+
+
+class CalibrationCurve(ResultPart):
+    """One point for each bin that holds a row."""
+
+    predicted: list[float] = Field(description="The bin's mean score.")
+    observed: list[float] = Field(description="The bin's share of positive rows.")
+    lower: list[float] = Field(description="The lower end of that share's interval.")
+    upper: list[float] = Field(description="The upper end of that share's interval.")
+    n: list[int] = Field(description="Rows in the bin.")
+    thresholds: list[float] = Field(description="The bin's lower edge.")
+
+
+class Curves(ResultPart):
+    """At most 500 points each. A curve that the rows don't define is null."""
+
+    roc: RocCurve | None
+    precision_recall: PrecisionRecallCurve | None
+    calibration: CalibrationCurve | None
+
+
+class ScoresResult(MetricsResult):
+    pos_label: ResultLabel = Field(description="The class that a higher score stands for.")
+    curves: Curves | None
+
+
+class MeanMetricResult(MetricsResult):
+    std: float | None = Field(description="The values' standard deviation, with divisor n − 1.")
+    n_groups: int | None = Field(description="With `groups`: their number.")
+    design_effect: float | None = Field(
+        description="With `groups` or `weights`: how many times larger they make the mean's variance."
+    )

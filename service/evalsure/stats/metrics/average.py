@@ -1,0 +1,106 @@
+"""Metrics that are the mean of a per-row loss or score."""
+
+from functools import cached_property
+
+import numpy as np
+
+from evalsure.stats.arrays import Floats, unit_scale
+from evalsure.stats.checks.tails import heavy_tail_caveats
+from evalsure.stats.intervals.bootstrap import Resamples
+from evalsure.stats.intervals.interval import Interval, IntervalName
+from evalsure.stats.intervals.jackknife import mean_influence, t_critical
+from evalsure.stats.intervals.skewed import skew_caveats, skew_corrected_reach
+from evalsure.stats.metrics.statistic import BoundedStatistic, Statistic
+from evalsure.stats.results import Caveat, Caveats
+from evalsure.stats.sample import Sample
+
+ONE_UNIT = Interval(
+    None,
+    None,
+    None,
+    "undefined",
+    (Caveat("undefined", "one row or group says nothing about spread, so there is no interval. Send more."),),
+)
+
+
+class Average(Statistic):
+    """The mean of `values`, which nothing is known to bound."""
+
+    def __init__(
+        self, values: Floats, sample: Sample, *, subject: str = "values", caveats: Caveats = ()
+    ) -> None:
+        self.values, self.sample, self._subject, self._caveats = values, sample, subject, caveats
+
+    @cached_property
+    def value(self) -> float | None:
+        return self.sample.mean(self.values) if self.sample.total_mass > 0 else None
+
+    @cached_property
+    def influence(self) -> Floats:
+        return mean_influence(self.values, self.value or 0.0, self.sample)
+
+    @cached_property
+    def caveats(self) -> Caveats:
+        if np.isfinite(self.limits[1]):
+            return self._caveats
+        values, counts = self.values, self.sample.counts
+        if not (kept := self.sample.has_mass).all():
+            values, counts = values[kept], None if counts is None else counts[kept]
+        return (*self._caveats, *heavy_tail_caveats(values, counts=counts, subject=self._subject))
+
+    @cached_property
+    def _centred(self) -> tuple[Floats, float]:
+        scale = unit_scale(self.values)
+        return self.values / scale - (self.value or 0.0) / scale, scale
+
+    def resampled(self, resamples: Resamples) -> Floats:
+        deviations, scale = self._centred
+        return (self.value or 0.0) + (resamples.masses @ deviations) / resamples.totals * scale
+
+    def default_interval(self, value: float, tail: float) -> Interval:
+        if self.sample.n_units < 2:
+            return ONE_UNIT
+        below, above = skew_corrected_reach(self.spread, tail)
+        error = self.spread.standard_error
+        return Interval(value - below, value + above, error, "skew_corrected_t", skew_caveats(self.spread))
+
+    def closed_form(self, name: IntervalName, value: float, tail: float) -> Interval | None:
+        if name != "t" or self.sample.n_units < 2:
+            return None
+        reach = t_critical(max(self.spread.df, 0.5), tail) * self.spread.standard_error
+        return Interval(value - reach, value + reach, self.spread.standard_error, "t")
+
+
+class BoundedAverage(BoundedStatistic, Average):
+    """The mean of `values` that lie within known `limits`, so the worst unseen row is known too."""
+
+    def __init__(self, values: Floats, sample: Sample, limits: tuple[float, float]) -> None:
+        Average.__init__(self, values, sample)
+        self.limits = limits
+
+    @property
+    def leverage(self) -> tuple[float, float]:
+        step = self.sample.typical_weight / (self.sample.total_mass + self.sample.typical_weight)
+        mean = self.value or 0.0
+        return (mean - self.limits[0]) * step, (self.limits[1] - mean) * step
+
+
+class Undefined(Statistic):
+    """A metric that these rows don't define."""
+
+    def __init__(self, sample: Sample, because: str) -> None:
+        self.sample, self.undefined_because = sample, because
+
+    @property
+    def value(self) -> None:
+        return None
+
+    @property
+    def influence(self) -> Floats:
+        return np.zeros(len(self.sample.unit_mass))
+
+    def resampled(self, resamples: Resamples) -> Floats:
+        return np.full(len(resamples.masses), np.nan)
+
+    def default_interval(self, value: float, tail: float) -> Interval:
+        return Interval(None, None, None, "undefined")

@@ -1,0 +1,131 @@
+"""Metrics that are a function of sums over classes: macro averages, MCC and kappa.
+
+Leaving a unit out changes only the terms of the classes that it touches, so the exact jackknife takes time
+in proportion to the rows, however many classes and groups there are.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from evalsure.stats.arrays import Flags, Floats, sums_by
+from evalsure.stats.intervals.bootstrap import Resamples
+from evalsure.stats.intervals.interval import Interval
+from evalsure.stats.metrics.confusion import Predictions, Tallies, UnitTallies
+from evalsure.stats.metrics.statistic import BoundedStatistic
+from evalsure.stats.results import Caveat, Caveats
+
+_FEW_ROWS = 5
+
+
+@dataclass(frozen=True)
+class ClassFormula:
+    terms: Callable[[Tallies, Flags], Sequence[Floats]]
+    """Each class's terms, from its tallies and whether it is the commonest class."""
+    combine: Callable[..., Floats]
+    """The metric, from each term's sum."""
+    low: float = 0.0
+    undefined_because: str = "no row has any weight."
+    counts_as_zero: Callable[[Tallies], Floats] | None = None
+    """For a macro average over all classes that occur: the denominator of a class's term."""
+
+
+class ClassSums(BoundedStatistic):
+    def __init__(self, data: Predictions, formula: ClassFormula) -> None:
+        self._data, self._formula = data, formula
+        self.sample, self.limits = data.sample, (formula.low, 1.0)
+        self.undefined_because = formula.undefined_because
+        tallies = data.tallies
+        self._is_commonest = np.arange(data.n_classes) == np.argmax(tallies.true())
+        self._terms = formula.terms(tallies, self._is_commonest)
+        # A class whose rows all weigh nothing still occurs, so a macro average still divides by it.
+        self._weightless = 0
+        if formula.counts_as_zero and data.sample.weights is not None:
+            self._weightless = int(((data.row_tallies.involved() > 0) & (tallies.involved() == 0)).sum())
+
+    def _combine(self, sums: Sequence[Floats]) -> Floats:
+        with np.errstate(all="ignore"):
+            return np.asarray(self._formula.combine(*sums[:-1], sums[-1] + self._weightless))
+
+    @cached_property
+    def value(self) -> float | None:
+        value = float(self._combine([term.sum() for term in self._terms]))
+        return value if np.isfinite(value) else None
+
+    def _change(self, change: UnitTallies, size: int) -> Floats:
+        """How far the value moves when each of `size` units has its tallies added."""
+        before = self._data.tallies.take(change.classes)
+        after = (old + added for old, added in zip(before, change.added, strict=True))
+        # Taking out all of a weighted tally must leave exactly nothing.
+        cleared = Tallies(*(new * (new > 1e-12 * old) for new, old in zip(after, before, strict=True)))
+        new_terms = self._formula.terms(cleared, self._is_commonest[change.classes])
+        sums = [
+            old.sum() + sums_by(change.units, new - old[change.classes], size)
+            for old, new in zip(self._terms, new_terms, strict=True)
+        ]
+        moved = np.nan_to_num(self._combine(sums), posinf=0.0, neginf=0.0)
+        return np.clip(moved, *self.limits) - (self.value or 0.0)
+
+    @cached_property
+    def influence(self) -> Floats:
+        # One row of billions moves the value by less than its rounding, so take out a block and divide.
+        block = np.maximum(1.0, self.sample.unit_counts * 1e-6)
+        units = self._data.unit_tallies
+        taken = Tallies(*(-tally * block[units.units] for tally in units.added))
+        return -self._change(replace(units, added=taken), len(block)) / block
+
+    @property
+    def bias(self) -> float:
+        # Past a hundred million rows the estimate is mostly rounding, and the bias itself is nil.
+        return super().bias if self.sample.n_units < 1e8 else 0.0
+
+    @cached_property
+    def leverage(self) -> tuple[float, float]:
+        """Tries a hit for each class, and each class's confusion with the commonest other, both ways."""
+        size = self._data.tallies.involved()
+        order = np.argsort(-size, kind="stable")
+        own = order[: max(2, np.count_nonzero(size))]
+        if len(own) < 2:
+            return self.sample.typical_weight / (self.sample.total_mass + self.sample.typical_weight), 0.0
+        other = np.where(own == own[0], own[1], own[0])
+        trial = np.arange(len(own))
+        one, none = np.full(len(own), self.sample.typical_weight), np.zeros(len(own))
+        change = UnitTallies(
+            np.concatenate([trial, *(2 * [trial + len(own)]), *(2 * [trial + 2 * len(own)])]),
+            np.concatenate([own, own, other, other, own]),
+            Tallies(
+                np.concatenate([one, none, none, none, none]),
+                np.concatenate([none, one, none, one, none]),
+                np.concatenate([none, none, one, none, one]),
+            ),
+        )
+        moves = self._change(change, 3 * len(own))
+        return max(0.0, -float(moves.min())), max(0.0, float(moves.max()))
+
+    @property
+    def caveats(self) -> Caveats:
+        if self._formula.counts_as_zero is None:
+            return ()
+        occurs = self._data.row_tallies.involved() > 0
+        if not (occurs & (self._formula.counts_as_zero(self._data.tallies) == 0)).any():
+            return ()
+        message = "a class's term is undefined (see per_class) and counts as 0. Collect rows of that class."
+        return (Caveat("undefined", message),)
+
+    def resampled(self, resamples: Resamples) -> Floats:
+        terms = self._formula.terms(resamples.shared(self._data.tally), self._is_commonest)
+        return self._combine([term.sum(axis=-1) for term in terms])
+
+    def default_interval(self, value: float, tail: float) -> Interval:
+        interval = super().default_interval(value, tail)
+        rows = self._data.row_tallies
+        support = rows.true()[rows.involved() > 0]
+        if len(support) > 1 and support.min() >= _FEW_ROWS:
+            return interval
+        message = (
+            f"a class has fewer than {_FEW_ROWS} true rows, and others may have none, so the value may be "
+            "biased by more than the interval allows. Collect more rows of the rare classes."
+        )
+        return replace(interval, caveats=(Caveat("small_sample", message),))

@@ -1,0 +1,118 @@
+"""Metrics of predicted labels, from rows or from a confusion matrix."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evalsure.stats.arrays import Floats, sums_by
+from evalsure.stats.errors import Fault, FieldPath, InvalidInputError
+from evalsure.stats.labels import Label, Labels
+from evalsure.stats.metrics.class_metrics import CLASS_METRICS
+from evalsure.stats.metrics.classes import Classes
+from evalsure.stats.metrics.confusion import Predictions
+from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate, without_absent_rows
+from evalsure.stats.metrics.per_class import ClassMetrics, per_class
+from evalsure.stats.sample import Sample, check_counts
+
+MAX_MATRIX_CLASSES = 1000
+
+
+@dataclass(frozen=True)
+class BinaryCounts:
+    tp: float
+    fp: float
+    tn: float
+    fn: float
+
+
+@dataclass(frozen=True)
+class ClassificationEvaluation(Evaluation):
+    labels: list[Label]
+    pos_label: Label | None
+    confusion_matrix: list[list[float]] | None
+    binary: BinaryCounts | None
+    per_class: list[ClassMetrics]
+
+
+def classification_metrics(
+    *,
+    y_true: Labels | None = None,
+    y_pred: Labels | None = None,
+    y_score: Floats | None = None,
+    threshold: float | None = None,
+    confusion_matrix: Floats | None = None,
+    labels: Labels | None = None,
+    pos_label: Label | None = None,
+    costs: Floats | None = None,
+    options: Options = DEFAULTS,
+) -> ClassificationEvaluation:
+    """Accuracy, macro averages, MCC, kappa and the binary rates, each with an interval.
+
+    Values are scikit-learn's wherever those are defined. Rows (or groups) are assumed to be independent
+    draws from the population of interest, on which the model was neither trained nor chosen.
+    """
+    predicted = y_score if y_pred is None else y_pred
+    if confusion_matrix is not None:
+        data = _from_matrix(confusion_matrix, labels, pos_label, costs, options)
+    elif y_true is None or predicted is None:
+        raise InvalidInputError("y_true", "Send y_true with y_pred or y_score, or send confusion_matrix.")
+    else:
+        sample = options.sample_of(y_true=y_true, y_pred=y_pred, y_score=y_score)
+        columns: dict[FieldPath, Labels] = {("y_true",): y_true} | ({("y_pred",): y_pred} if y_pred else {})
+        classes = Classes.of(columns, labels)
+        data = Predictions.of(
+            y_true, predicted, sample, threshold=threshold, classes=classes, pos_label=pos_label, costs=costs
+        )
+    cells = without_absent_rows(data)[0].condensed()
+    evaluation = evaluate(data, CLASS_METRICS, options, condensed=cells)
+
+    def sums(codes: np.ndarray, size: int) -> np.ndarray:
+        """Numbers of rows, or sums of the weights as they were given."""
+        totals = sums_by(codes, cells.sample.mass, size)
+        return totals.astype(np.int64) if options.weights is None else totals * options.weights.max()
+
+    k = cells.n_classes
+    classes_metrics, class_warnings = per_class(cells, sums(cells.truth, k).tolist(), options)
+    tn, fp, fn, tp = sums(2 * cells.binary[0] + cells.binary[1], 4).tolist()
+    warnings = (*cells.classes.caveats(), *evaluation.warnings, *class_warnings)
+    return ClassificationEvaluation(
+        **vars(replace(evaluation, warnings=warnings)),
+        labels=cells.classes.names,
+        pos_label=cells.positive,
+        confusion_matrix=(
+            sums(cells.truth * k + cells.predicted, k * k).reshape(k, k).tolist()
+            if k <= MAX_MATRIX_CLASSES
+            else None
+        ),
+        binary=None if cells.positive is None else BinaryCounts(tp, fp, tn, fn),
+        per_class=classes_metrics,
+    )
+
+
+def _from_matrix(
+    matrix: Floats, labels: Labels | None, pos_label: Label | None, costs: Floats | None, options: Options
+) -> Predictions:
+    per_row = [
+        name for name in ("groups", "counts", "weights", "slices") if getattr(options, name) is not None
+    ]
+    if per_row:
+        message = (
+            f"confusion_matrix has no rows for {', '.join(per_row)} to describe. Send y_true and y_pred."
+        )
+        raise InvalidInputError.of(Fault((name,), message) for name in ("confusion_matrix", *per_row))
+    size, width = matrix.shape
+    if size != width:
+        raise InvalidInputError(
+            "confusion_matrix",
+            f"The matrix is {size} by {width}. Send one row and one column for each class.",
+        )
+    if labels is not None and len(labels) != size:
+        raise InvalidInputError(
+            "labels",
+            f"labels has {len(labels)} entries but confusion_matrix has {size} rows. Send one for each.",
+        )
+    check_counts(matrix, "confusion_matrix")
+    classes = Classes(list(range(size))) if labels is None else Classes.of({}, labels)
+    truth, predicted = np.nonzero(matrix)
+    sample = Sample(len(truth), matrix[truth, predicted])
+    return Predictions(truth, predicted, classes, sample, classes.positive(pos_label), costs)

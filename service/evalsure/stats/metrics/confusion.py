@@ -1,0 +1,153 @@
+"""Predicted labels beside the truth, and their tallies by class."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from evalsure.stats.arrays import Flags, Floats, Ints, sums_by
+from evalsure.stats.errors import FieldPath, InvalidInputError
+from evalsure.stats.labels import Label, Labels, encode_integers
+from evalsure.stats.metrics.classes import Classes
+from evalsure.stats.sample import Sample
+
+
+class Tallies(NamedTuple):
+    """Masses of true positives, false negatives and false positives, with classes on the last axis."""
+
+    tp: Floats
+    fn: Floats
+    fp: Floats
+
+    def true(self) -> Floats:
+        return self.tp + self.fn
+
+    def predicted(self) -> Floats:
+        return self.tp + self.fp
+
+    def involved(self) -> Floats:
+        """True or predicted: the denominator of the Jaccard index."""
+        return self.tp + self.fn + self.fp
+
+    def take(self, classes: Ints) -> "Tallies":
+        return Tallies(*(tally[classes] for tally in self))
+
+
+@dataclass(frozen=True, eq=False)
+class UnitTallies:
+    """What each unit adds to each class that it touches: a sparse table."""
+
+    units: Ints
+    classes: Ints
+    added: Tallies
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    truth: Ints
+    predicted: Ints
+    classes: Classes
+    sample: Sample
+    positive: Label | None = None
+    costs: Floats | None = None
+
+    @classmethod
+    def of(
+        cls,
+        y_true: Labels,
+        y_pred: Labels | Floats,
+        sample: Sample,
+        *,
+        threshold: float | None = None,
+        classes: Classes | None = None,
+        pos_label: Label | None = None,
+        costs: Floats | None = None,
+        field: FieldPath = ("y_pred",),
+    ) -> "Predictions":
+        """`y_pred` holds labels, or scores that are positive at or above `threshold`."""
+        if isinstance(y_pred, Labels):
+            classes = classes or Classes.of({("y_true",): y_true, field: y_pred})
+            positive, predicted = classes.positive(pos_label), classes.codes(y_pred, field)
+        else:
+            if threshold is None:
+                raise InvalidInputError("threshold", "threshold is missing. Give the lowest positive score.")
+            classes = classes or Classes.of({("y_true",): y_true})
+            positive = classes.binary_positive(pos_label)
+            classes = classes.with_both(positive)
+            predicted = ((y_pred >= threshold) == bool(classes.names.index(positive))).astype(np.int64)
+        return cls(classes.codes(y_true, "y_true"), predicted, classes, sample, positive, costs)
+
+    def __post_init__(self) -> None:
+        if self.costs is not None and self.costs.shape != (self.n_classes, self.n_classes):
+            raise InvalidInputError(
+                "costs",
+                f"costs is {self.costs.shape[0]} by {self.costs.shape[1]} but there are {self.n_classes} "
+                "classes. Send costs[true][predicted] for each pair, in the order of the labels.",
+            )
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes.names)
+
+    def take(self, rows: Ints) -> "Predictions":
+        return replace(
+            self, truth=self.truth[rows], predicted=self.predicted[rows], sample=self.sample.take(rows)
+        )
+
+    def condensed(self) -> "Predictions":
+        """The confusion matrix's cells in place of the rows."""
+        rows, sample = self.sample.merged(self.truth * self.n_classes + self.predicted)
+        return replace(self, truth=self.truth[rows], predicted=self.predicted[rows], sample=sample)
+
+    @cached_property
+    def correct(self) -> Flags:
+        return np.asarray(self.truth == self.predicted, bool)
+
+    @cached_property
+    def binary(self) -> tuple[Flags, Flags]:
+        """Which rows are positive, and which are predicted so."""
+        names = self.classes.names
+        code = names.index(self.positive) if self.positive is not None and self.positive in names else -1
+        return self.truth == code, self.predicted == code
+
+    def tally(self, masses: Floats) -> Tallies:
+        """For one mass per row, or a matrix of them with one resample in each row."""
+        wrong = masses * ~self.correct
+        size = self.n_classes
+        return Tallies(
+            sums_by(self.truth, masses * self.correct, size),
+            sums_by(self.truth, wrong, size),
+            sums_by(self.predicted, wrong, size),
+        )
+
+    @cached_property
+    def tallies(self) -> Tallies:
+        return self.tally(self.sample.mass)
+
+    @cached_property
+    def row_tallies(self) -> Tallies:
+        """Numbers of rows, whatever their weights."""
+        counts = self.sample.counts
+        return self.tally(np.ones(self.sample.n_rows) if counts is None else counts)
+
+    @cached_property
+    def unit_tallies(self) -> UnitTallies:
+        return self.tally_units(self.sample.row_weight)
+
+    def tally_units(self, row_weight: Floats) -> UnitTallies:
+        sample, wrong = self.sample, np.flatnonzero(~self.correct)
+        rows = np.concatenate([np.arange(sample.n_rows), wrong])
+        classes = np.concatenate([self.truth, self.predicted[wrong]])
+        mass = row_weight if sample.groups is None or sample.counts is None else row_weight * sample.counts
+        none = np.zeros(len(wrong))
+        added = Tallies(
+            np.concatenate([mass * self.correct, none]),
+            np.concatenate([mass * ~self.correct, none]),
+            np.concatenate([np.zeros(sample.n_rows), mass[wrong]]),
+        )
+        if sample.groups is None:
+            return UnitTallies(rows, classes, added)
+        entries, keys = encode_integers(sample.groups[rows] * self.n_classes + classes)
+        units, classes = np.divmod(keys, self.n_classes)
+        return UnitTallies(units, classes, Tallies(*(sums_by(entries, tally, len(keys)) for tally in added)))

@@ -1,0 +1,98 @@
+"""ROC, precision-recall and calibration curves, thinned to a size that can be drawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalsure.stats.arrays import Floats, Ints, quotient, sums_by
+from evalsure.stats.labels import encode_integers
+from evalsure.stats.metrics.calibration_error import bin_of
+from evalsure.stats.metrics.proportion import Shares
+from evalsure.stats.metrics.ranking import Ranking
+
+MAX_POINTS = 500
+
+
+@dataclass(frozen=True)
+class RocCurve:
+    fpr: list[float]
+    tpr: list[float]
+    thresholds: list[float | None]
+
+
+@dataclass(frozen=True)
+class PrecisionRecallCurve:
+    recall: list[float]
+    precision: list[float]
+    thresholds: list[float]
+
+
+@dataclass(frozen=True)
+class CalibrationCurve:
+    predicted: list[float]
+    observed: list[float]
+    lower: list[float]
+    upper: list[float]
+    n: list[int]
+    thresholds: list[float]
+
+
+@dataclass(frozen=True)
+class Curves:
+    roc: RocCurve | None
+    precision_recall: PrecisionRecallCurve | None
+    calibration: CalibrationCurve | None
+
+
+def curves_of(ranking: Ranking, n_bins: int | None, tail: float) -> Curves:
+    """`n_bins` is None where the scores aren't probabilities."""
+    found, false = (np.cumsum(mass) for mass in ranking.masses)
+    tpr, fpr = quotient(found, found[-1:]), quotient(false, false[-1:])
+    points = _evenly_along(tpr + fpr)
+    thresholds = ranking.thresholds[points].tolist()
+    recall, precision = tpr[points].tolist(), quotient(found, found + false)[points].tolist()
+    return Curves(
+        RocCurve([0.0, *fpr[points].tolist()], [0.0, *recall], [None, *thresholds])
+        if min(ranking.totals)
+        else None,
+        PrecisionRecallCurve(recall, precision, thresholds) if ranking.totals[0] else None,
+        None if n_bins is None else _calibration(ranking, n_bins, tail),
+    )
+
+
+def _evenly_along(distance: Floats) -> Ints:
+    """Levels spread by distance along the ROC curve, so that a rare class's few steps aren't skipped."""
+    moved = np.flatnonzero(np.diff(distance, prepend=0.0) > 0)
+    if len(moved) < MAX_POINTS:
+        return moved
+    wanted = np.linspace(distance[moved[0]], distance[-1], MAX_POINTS - 1)
+    return np.unique(np.searchsorted(distance, wanted))
+
+
+def _calibration(ranking: Ranking, n_bins: int, tail: float) -> CalibrationCurve:
+    sample, scores = ranking.sample, ranking.thresholds[ranking.level]
+    bins = bin_of(scores, n_bins)
+    if sample.groups is None:
+        entry, which, mass, occurrences = (
+            np.arange(sample.n_rows),
+            bins,
+            sample.row_weight,
+            sample.unit_counts,
+        )
+    else:
+        entry, keys = encode_integers(sample.groups * n_bins + bins)
+        which, mass, occurrences = keys % n_bins, sample.mass, np.ones(len(keys))
+    hits, trials, squares = (
+        sums_by(entry, mass * x, len(which)) for x in (ranking.positive, 1, sample.row_weight)
+    )
+    shares = Shares(n_bins, which, hits, trials, occurrences, None if sample.is_simple else squares)
+    lower, upper, *_ = shares.intervals("auto", tail)
+    used = np.flatnonzero(shares.totals)
+    return CalibrationCurve(
+        predicted=(sums_by(bins, sample.mass * scores, n_bins)[used] / shares.totals[used]).tolist(),
+        observed=shares.values[used].tolist(),
+        lower=lower[used].tolist(),
+        upper=upper[used].tolist(),
+        n=np.bincount(bins, sample.counts, n_bins)[used].astype(np.int64).tolist(),
+        thresholds=(used / n_bins).tolist(),
+    )

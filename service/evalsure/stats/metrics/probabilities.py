@@ -1,0 +1,127 @@
+"""Metrics of a probability for each class."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from evalsure.stats.arrays import Flags, Floats, Ints, reject_where
+from evalsure.stats.errors import InvalidInputError
+from evalsure.stats.labels import Labels
+from evalsure.stats.metrics.average import BoundedAverage
+from evalsure.stats.metrics.calibration_error import CalibrationError
+from evalsure.stats.metrics.classes import Classes
+from evalsure.stats.metrics.definition import Metric
+from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
+from evalsure.stats.metrics.log_loss import DEFAULT_EPS, log_loss
+from evalsure.stats.metrics.proportion import Proportion
+from evalsure.stats.metrics.roc_auc import MacroAuc
+from evalsure.stats.metrics.statistic import Statistic
+from evalsure.stats.sample import Sample
+
+_SUM_TOLERANCE = 0.01 + 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Probabilities:
+    truth: Ints
+    matrix: Floats
+    sample: Sample
+    top_k: int = 1
+    n_bins: int = 10
+    eps: float = DEFAULT_EPS
+
+    @classmethod
+    def of(
+        cls,
+        y_true: Labels,
+        y_proba: Floats,
+        labels: Labels,
+        sample: Sample,
+        *,
+        top_k: int = 1,
+        n_bins: int = 10,
+        eps: float = DEFAULT_EPS,
+    ) -> "Probabilities":
+        matrix = np.asarray(y_proba, np.float64)
+        if matrix.shape[1] != len(labels):
+            raise InvalidInputError(
+                "labels",
+                f"labels has {len(labels)} entries but y_proba has {matrix.shape[1]} columns. Name each.",
+            )
+        if top_k > len(labels):
+            raise InvalidInputError(
+                "top_k", f"top_k is {top_k} but there are {len(labels)} labels. Lower it."
+            )
+        reject_where(
+            (matrix < 0) | (matrix > 1),
+            "y_proba",
+            lambda place: (
+                f"A probability lies from 0 to 1, not at {matrix[place]:g}. Apply a softmax to logits."
+            ),
+        )
+        sums = matrix.sum(axis=1)
+        reject_where(
+            np.abs(sums - 1) > _SUM_TOLERANCE,
+            "y_proba",
+            lambda place: (
+                f"This row sums to {sums[place]:g}, not to 1 within 0.01. Send every class, normalised."
+            ),
+        )
+        truth = Classes.of({("y_true",): y_true}, labels).codes(y_true, "y_true")
+        return cls(truth, matrix, sample, top_k, n_bins, eps)
+
+    def take(self, rows: Ints) -> "Probabilities":
+        return replace(self, truth=self.truth[rows], matrix=self.matrix[rows], sample=self.sample.take(rows))
+
+    def condensed(self) -> "Probabilities":
+        return self
+
+    @cached_property
+    def of_true_class(self) -> Floats:
+        return self.matrix[np.arange(len(self.truth)), self.truth]
+
+    def is_in_top(self) -> Flags:
+        """As in scikit-learn, a tie goes to the later column."""
+        own, later = self.of_true_class[:, None], np.arange(self.matrix.shape[1]) > self.truth[:, None]
+        ahead = np.count_nonzero((self.matrix > own) | ((self.matrix == own) & later), axis=1)
+        return np.asarray(ahead < self.top_k, bool)
+
+
+def _brier(data: Probabilities) -> Statistic:
+    errors = data.matrix.copy()
+    errors[np.arange(len(errors)), data.truth] -= 1
+    return BoundedAverage(np.minimum(np.vecdot(errors, errors), 2.0), data.sample, (0.0, 2.0))
+
+
+def _top_label_calibration(data: Probabilities) -> Statistic:
+    is_right = data.matrix.argmax(axis=1) == data.truth
+    return CalibrationError(data.matrix.max(axis=1), is_right, data.n_bins, data.sample)
+
+
+PROBABILITY_METRICS: tuple[Metric[Probabilities], ...] = (
+    Metric("log_loss", lambda data: log_loss(data.of_true_class, data.eps, data.sample), False, 0.0),
+    Metric("brier", _brier, False, 0.0, 2.0),
+    Metric("top_k_accuracy", lambda data: Proportion(data.is_in_top(), None, data.sample), True, 0.0, 1.0),
+    Metric("roc_auc", lambda data: MacroAuc(data.truth, data.matrix, data.sample), True, 0.0, 1.0),
+    Metric("ece", _top_label_calibration, False, 0.0, 1.0),
+)
+
+
+def probability_metrics(
+    y_true: Labels,
+    y_proba: Floats,
+    labels: Labels,
+    *,
+    top_k: int = 1,
+    n_bins: int = 10,
+    eps: float = DEFAULT_EPS,
+    options: Options = DEFAULTS,
+) -> Evaluation:
+    """Log loss, the Brier score, top-k accuracy, macro AUC and calibration error; `labels` names the columns.
+
+    Rows (or groups) are assumed independent.
+    """
+    sample = options.sample_of(y_true=y_true, y_proba=y_proba)
+    data = Probabilities.of(y_true, y_proba, labels, sample, top_k=top_k, n_bins=n_bins, eps=eps)
+    return evaluate(data, PROBABILITY_METRICS, options)

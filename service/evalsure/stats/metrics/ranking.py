@@ -1,0 +1,80 @@
+"""Rows in the order of their scores, sorted once for every metric and curve that needs it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evalsure.stats.arrays import Flags, Floats, Ints, sums_by
+from evalsure.stats.results import Caveat, Caveats
+from evalsure.stats.sample import Sample
+
+_FEW_ROWS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """A *level* is one distinct score; level 0 is the highest."""
+
+    positive: Flags
+    level: Ints
+    thresholds: Floats
+    sample: Sample
+
+    @classmethod
+    def of(cls, positive: Flags, scores: Floats, sample: Sample) -> "Ranking":
+        order = None if (scores[:-1] >= scores[1:]).all() else np.argsort(scores)[::-1]
+        descending = scores if order is None else scores[order]
+        is_new = np.concatenate([[True], descending[1:] != descending[:-1]])
+        level = np.cumsum(is_new) - 1
+        if order is not None:
+            level[order] = level.copy()
+        return cls(positive, level, descending[is_new], sample)
+
+    def by_level(self, masses: Floats) -> tuple[Floats, Floats]:
+        """The positive and the negative mass on each level, for one mass per row or a matrix of them."""
+        positives = masses * self.positive
+        negatives = masses - positives
+        if self._is_one_row_per_level:
+            return positives, negatives
+        return sums_by(self.level, positives, len(self.thresholds)), sums_by(
+            self.level, negatives, len(self.thresholds)
+        )
+
+    @cached_property
+    def _is_one_row_per_level(self) -> bool:
+        return len(self.thresholds) == len(self.level) and bool((self.level[:-1] < self.level[1:]).all())
+
+    @cached_property
+    def masses(self) -> tuple[Floats, Floats]:
+        return self.by_level(self.sample.mass)
+
+    @cached_property
+    def totals(self) -> tuple[float, float]:
+        return float(self.masses[0].sum()), float(self.masses[1].sum())
+
+    @cached_property
+    def unit_masses(self) -> tuple[Floats, Floats]:
+        return self.sample.unit_sums(self.positive), self.sample.unit_sums(~self.positive)
+
+    @cached_property
+    def effective_units(self) -> tuple[float, float]:
+        """How many independent, equal units the positives and the negatives are worth."""
+        if self.sample.is_simple:
+            return self.totals
+        positives, negatives = (
+            1 / float(self.sample.unit_counts @ (mass / total) ** 2) if total else 0.0
+            for mass, total in zip(self.unit_masses, self.totals, strict=True)
+        )
+        return positives, negatives
+
+    def caveats(self) -> Caveats:
+        fewest = round(min(self.effective_units), 9)
+        if fewest >= _FEW_ROWS or fewest == 0:
+            return ()
+        if fewest == 1:
+            return (Caveat("rare_class", "one class has a single row or group. Collect more of it."),)
+        message = (
+            f"one class has fewer than {_FEW_ROWS} independent rows, too few to judge by. Collect more of it."
+        )
+        return (Caveat("small_sample", message),)
