@@ -11,9 +11,9 @@ from evalsure.stats.checks.order import has_few_distinct, order_statistics
 # Enough for ratings from 0 to 10.
 FEW_DISTINCT = 11
 FEWEST_ROWS = 10
-# The smallest round score at which squared normal errors, the heaviest of the ordinary losses, raise
-# an alarm less than 5% of the time at every sample size.
-_UNEVEN_SCORE = 2.4
+# Greenwood's statistic is skewed: it takes three standard deviations to keep false alarms on exponential
+# and squared-normal losses under 5% at every sample size.
+_UNEVEN_SCORE = 3.0
 _ROUNDING = 1e-12
 
 

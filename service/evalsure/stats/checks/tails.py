@@ -60,7 +60,11 @@ def check_tails(values: Floats, *, confidence: float = 0.95) -> Tails:
     values = np.asarray(values, np.float64)
     fit = fit_tail(values)
     index = _hill_estimate(fit, confidence)
-    too_few = len(values) < _FEWEST_TO_JUDGE and len(values) < 2 * len(np.unique(values))
+    if fit is None:
+        # Few distinct values speak for a bounded scale only where they repeat.
+        too_few = len(values) < _FEWEST_TO_JUDGE and len(values) < 2 * len(np.unique(values))
+    else:
+        too_few = len(fit.distances) < _FEWEST_TO_JUDGE
     variance_exists = _moment_exists(2, fit, index, too_few=too_few)
     running, max_share = _running_moments(values)
     warnings = _heavy_caveats(fit, "values")

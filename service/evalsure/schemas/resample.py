@@ -1,0 +1,129 @@
+"""Requests and results of the routes that give row indices."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError, ValidationInfo, ValidatorFunctionWrapHandler, field_validator
+
+from evalsure.schemas.base import Indices, Request, Result, ResultPart
+from evalsure.schemas.columns import Kind, NameColumn, PerRow, TimeColumn
+from evalsure.schemas.scalars import Count, Flag, Number, PositiveCount, Resamples, whole_number
+from evalsure.stats.arrays import MAX_EXACT_INTEGER, Floats
+from evalsure.stats.errors import InvalidInputError, quote
+from evalsure.stats.labels import Labels
+
+
+def _stratify_kind(fields: Mapping[str, Any]) -> Kind:
+    return Kind.NAMES if fields.get("stratify_bins") is None else Kind.NUMBERS
+
+
+StratifyColumn = Annotated[Labels | Floats, PerRow(_stratify_kind)]
+TwoOrMore = Annotated[int, *whole_number(2)]
+SideSize = Annotated[Number, Field(gt=0, le=MAX_EXACT_INTEGER)]
+
+
+class DesignRequest(Request):
+    """The rows to split, with their strata and groups."""
+
+    n: PositiveCount | None = Field(
+        None, description="The row count. Not needed beside `stratify` or `groups`."
+    )
+    stratify_bins: TwoOrMore | None = Field(
+        None, description="Read `stratify` as numbers, and cut it into this many bins at its quantiles."
+    )
+    stratify: StratifyColumn | None = Field(
+        None,
+        description="One label per row, or one number with `stratify_bins`. Each side gets its share.",
+    )
+    groups: NameColumn | None = Field(None, description="One label per row. A group never straddles a split.")
+
+    @field_validator("stratify", mode="wrap")
+    @classmethod
+    def _point_to_bins(cls, cells: Any, read: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
+        try:
+            return read(cells)
+        except ValidationError:
+            if isinstance(cells, list) and _stratify_kind(info.data) is Kind.NAMES:
+                for row, cell in enumerate(cells):
+                    if isinstance(cell, float) and not cell.is_integer():
+                        message = (
+                            f"{quote(cell)} is not a label. To stratify by a number, send stratify_bins."
+                        )
+                        raise InvalidInputError((row,), message) from None
+            raise
+
+
+class HoldoutRequest(DesignRequest):
+    test_size: SideSize = Field(
+        0.25, description="Below 1, a fraction of the rows, rounded up; else a row count."
+    )
+    validation_size: SideSize | None = Field(
+        None, description="Adds a `validation` side. Read like `test_size`: a fraction is of all rows."
+    )
+    n_repeats: Resamples = Field(1, description="How many independent splits to make.")
+    shuffle: Flag = Field(True, description="If false, the last rows are the test set.")
+
+
+class KFoldRequest(DesignRequest):
+    n_splits: TwoOrMore = Field(
+        5, description="The number of folds. As many as rows or groups: leave one out."
+    )
+    n_repeats: Resamples = Field(1, description="How many times to make the folds afresh.")
+    shuffle: Flag = Field(True, description="If false, the folds follow the row order and ignore `seed`.")
+    inner_splits: TwoOrMore | None = Field(
+        None, description="For nested cross-validation: divide each training set into this many folds."
+    )
+    layout: Literal["indices", "assignments"] = Field(
+        "indices",
+        description="`assignments` gives each row's test fold in place of `splits`: a far smaller answer.",
+    )
+
+
+class BootstrapRequest(DesignRequest):
+    n_resamples: Resamples = Field(100, description="How many training sets to draw.")
+
+
+class TimeSeriesRequest(Request):
+    n: PositiveCount | None = Field(
+        None, description="The count of rows, in time order. Not needed beside `times`."
+    )
+    times: TimeColumn | None = Field(
+        None,
+        description="One number or ISO 8601 time per row, in any order. Sizes then count distinct times.",
+    )
+    n_splits: PositiveCount = Field(5, description="The number of test sets, which end at the last row.")
+    gap: Count = Field(0, description="How many rows or times to leave out before each test set.")
+    test_size: PositiveCount | None = Field(
+        None, description="Rows or times in a test set. By default, their number over `n_splits` + 1."
+    )
+    max_train_size: PositiveCount | None = Field(None, description="Train on only this many of the latest.")
+
+
+class InnerSplit(ResultPart):
+    """A division of one training set, in the original row indices."""
+
+    repeat: int = Field(description="The repeat, from 0.")
+    fold: int = Field(description="The fold within the repeat, from 0.")
+    train: Indices = Field(description="Rows to fit on, ascending from 0. A bootstrap draw has repeats.")
+    test: Indices = Field(description="Rows to score on, ascending from 0.")
+
+
+class Split(InnerSplit):
+    """One division of the rows."""
+
+    validation: Indices | None = Field(description="Rows to tune on, given `validation_size`.")
+    inner: list[InnerSplit] | None = Field(description="Splits of `train`, given `inner_splits`.")
+
+
+class SplitsResult(Result):
+    n: int = Field(description="The row count.")
+    seed: int = Field(description="The seed, which gives these indices in every release.")
+    fingerprint: str = Field(
+        description="A hash of the indices: equal for two runs that used the same splits."
+    )
+    n_train: float = Field(description="The mean number of distinct training rows, for the corrected t-test.")
+    n_test: float = Field(description="The mean number of test rows, for the corrected t-test.")
+    splits: list[Split] | None = Field(description="Repeat by repeat. Null with the layout `assignments`.")
+    assignments: list[Indices] | None = Field(
+        description="With the layout `assignments`, `assignments[repeat][row]` is the row's test fold."
+    )
