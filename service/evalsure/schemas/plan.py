@@ -8,9 +8,9 @@ from evalsure.schemas.base import Request, Result
 from evalsure.schemas.columns import ValueColumn
 from evalsure.schemas.forms import OneOf
 from evalsure.schemas.scalars import Fraction, NonNegative, Number, Positive, PositiveCount, Probability
-from evalsure.stats.planning.hypothesis import Alternative
 from evalsure.stats.planning.power import PlannedTest
 from evalsure.stats.planning.validation_size import SizeMethod
+from evalsure.stats.significance.evidence import Alternative
 
 
 class ValidationSizeRequest(Request):

@@ -1,20 +1,17 @@
 """The hypothesis that a planned test is to reject."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from scipy import special
 
-Alternative = Literal["two-sided", "greater", "less"]
+from evalsure.stats.significance.evidence import Question
 
 
 @dataclass(frozen=True)
-class Hypothesis:
+class Hypothesis(Question):
     """The null puts a − b at −`margin`, or at +`margin` where the alternative is `less`."""
 
-    alpha: float
-    alternative: Alternative
-    margin: float
+    margin: float = 0.0
 
     @property
     def direction(self) -> int:
@@ -24,10 +21,6 @@ class Hypothesis:
     def sides(self) -> tuple[int, ...]:
         """The signs of `distance` for which the test can reject."""
         return (1, -1) if self.alternative == "two-sided" else (1,)
-
-    @property
-    def tail(self) -> float:
-        return self.alpha / len(self.sides)
 
     @property
     def z(self) -> float:

@@ -9,7 +9,8 @@ from scipy import special
 
 from evalsure.stats.arrays import Floats
 from evalsure.stats.bounds.search import smallest_whole
-from evalsure.stats.planning.hypothesis import Alternative, Hypothesis
+from evalsure.stats.planning.hypothesis import Hypothesis
+from evalsure.stats.significance.evidence import Alternative
 
 # Up to this many expected disagreements the power is summed; beyond, its normal limit takes over.
 _MAX_SUMMED = 50_000

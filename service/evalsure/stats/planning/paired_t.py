@@ -9,7 +9,8 @@ from scipy import special
 from evalsure.stats.arrays import Floats
 from evalsure.stats.bounds.search import smallest_whole
 from evalsure.stats.intervals.jackknife import t_critical
-from evalsure.stats.planning.hypothesis import Alternative, Hypothesis
+from evalsure.stats.planning.hypothesis import Hypothesis
+from evalsure.stats.significance.evidence import Alternative
 
 # Past these SciPy's series is slow or fails, and simpler forms are as accurate.
 _LARGE_DF = 1e7
@@ -32,7 +33,7 @@ def paired_t_power(
     null = Hypothesis(alpha, alternative, margin)
     noncentrality = null.distance(difference) / std * math.sqrt(n)
     critical = t_critical(n - 1, null.tail)
-    if null.tail < 0.5 and not critical > 0:
+    if not critical > 0:
         # SciPy loses the sign, or gives NaN, where the quantile is too large for a double.
         return 0.0
     return min(1.0, sum(_exceeds(critical, n - 1, side * noncentrality) for side in null.sides))
@@ -64,12 +65,11 @@ def paired_t_rows(
 def _exceeds(critical: float, df: int, noncentrality: float) -> float:
     """P((Z + noncentrality) / S > critical), where df · S² is chi-squared."""
     if abs(noncentrality) > _LARGE_NONCENTRALITY:
-        if critical * noncentrality <= 0:
-            return float(noncentrality > 0)
+        if noncentrality < 0:
+            return 0.0
         nodes, weights = _normal_quadrature()
-        ratios = np.minimum(np.abs((nodes + noncentrality) / critical), 1e100)
-        chance = special.chdtr if critical > 0 else special.chdtrc
-        return float((weights * chance(df, df * ratios**2)).sum() / weights.sum())
+        ratios = np.minimum((nodes + noncentrality) / critical, 1e100)
+        return float((weights * special.chdtr(df, df * ratios**2)).sum() / weights.sum())
     if df <= _LARGE_DF:
         exact = float(special.nctdtr(df, -noncentrality, -critical))
         # NaN comes only from tails so far out that the normal form below rounds to the same.

@@ -3,15 +3,16 @@
 import math
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import asdict, dataclass
+from typing import Literal
 
 from evalsure.stats.bounds.search import first_double
 from evalsure.stats.errors import Fault, InvalidInputError
-from evalsure.stats.planning.hypothesis import Alternative, Hypothesis
+from evalsure.stats.planning.hypothesis import Hypothesis
 from evalsure.stats.planning.mcnemar import mcnemar_power, mcnemar_rows
 from evalsure.stats.planning.paired_t import paired_t_power, paired_t_rows
 from evalsure.stats.results import Caveat, Caveats
+from evalsure.stats.significance.evidence import Alternative
 
 PlannedTest = Literal["paired_t", "mcnemar"]
 
@@ -45,7 +46,7 @@ def plan_power(
     Assumes independent rows that both models are scored on. See `paired_t_power` and `mcnemar_power`.
     """
     null = Hypothesis(alpha, alternative, margin)
-    options: dict[str, Any] = vars(null)
+    options = asdict(null)
     if test == "paired_t":
         spread, largest = _paired_t_spread(std, n), sys.float_info.max
     else:
