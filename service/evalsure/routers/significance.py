@@ -26,14 +26,14 @@ def _wilcoxon_cost(request: schemas.WilcoxonRequest) -> Cost:
     if exact > MAX_AUTO_EXACT and len(request.b) == n:
         exact = int((request.a != request.b).sum())
     ranked = n if request.zero_method != "drop" else exact
-    return Cost(resampled_rows=1000 * n + min(n * n, 2**16) * 80 + exact * exact * ranked / 4)
+    return Cost(resampled_rows=800 * n + 20 * min(n * n, 2**16) + exact * exact * ranked / 8)
 
 
 def _permutation_cost(request: schemas.PermutationRequest) -> Cost:
     units = len(request.a) if request.groups is None else request.groups.n_levels
     draws = min(request.n_resamples, 2 ** min(units, 64))
     # One lookup flips eight signs. Groups of unequal sizes take a second pass.
-    return Cost(resampled_rows=draws * (30 + units / (6 if request.groups is None else 3)))
+    return Cost(resampled_rows=draws * (40 + units / (8 if request.groups is None else 4)))
 
 
 def _friedman_cost(request: schemas.FriedmanRequest) -> Cost:
@@ -43,7 +43,7 @@ def _friedman_cost(request: schemas.FriedmanRequest) -> Cost:
     if request.post_hoc == "nemenyi":
         work += 3000 * min(pairs, 2 * n * k)
     else:
-        work += pairs * (30_000 + 40 * n + 500 * exact + exact**3 // 16)
+        work += pairs * (50_000 + 40 * n + 600 * exact + exact**3 // 16)
     return Cost(resampled_rows=work, indices=5 * pairs, models=k)
 
 

@@ -148,8 +148,8 @@ class FriedmanRequest(Request):
     tie_correction: Flag = Field(True, description="Whether the statistic allows for tied ranks.")
     post_hoc: Literal["wilcoxon_holm", "nemenyi"] = Field(
         "wilcoxon_holm",
-        description="How pairs are compared: by their own scores, or (`nemenyi`) by mean ranks, which depend on "
-        "the other models.",
+        description="How pairs are compared: by their own scores, or (`nemenyi`) by mean ranks, which "
+        "depend on the other models.",
     )
 
 
@@ -180,7 +180,7 @@ class SignResult(TwoModelVerdict):
     negative: int = Field(description="Rows with a < b, or `losses`.")
     ties: int = Field(description="Rows with a = b, or `ties`.")
     win_rate: Estimate = Field(
-        description="a's share of the `n` trials: those with a > b, or a < b where `higher_is_better` is false."
+        description="a's share of the `n` trials: those with a > b, or a < b if `higher_is_better` is false."
     )
 
 

@@ -14,7 +14,7 @@ from evalsure.stats.significance.evidence import Evidence, Question
 from evalsure.stats.significance.friedman import friedman_test, mean_ranks
 from evalsure.stats.significance.mcnemar import mcnemar_evidence, mcnemar_test
 from evalsure.stats.significance.normality import shape_caveats
-from evalsure.stats.significance.paired_t import paired_t_evidence, paired_t_test
+from evalsure.stats.significance.paired_t import group_shape_caveats, paired_t_evidence, paired_t_test
 from evalsure.stats.significance.permutation import permutation_test
 from evalsure.stats.significance.post_hoc import critical_difference
 from evalsure.stats.significance.sign import sign_evidence, sign_test
@@ -30,6 +30,7 @@ __all__ = [
     "critical_difference",
     "five_by_two_test",
     "friedman_test",
+    "group_shape_caveats",
     "mcnemar_evidence",
     "mcnemar_test",
     "mean_ranks",

@@ -48,7 +48,7 @@ def conclude(
 ) -> AnyConclusion:
     """`test` and `quantity` name the test and its estimate in the summary; `extras` are `shape`'s own."""
     warnings = evidence.warnings + warnings
-    if None in (evidence.difference.lower, evidence.difference.upper) and not evidence.warnings:
+    if (evidence.difference.lower is None or evidence.difference.upper is None) and not evidence.warnings:
         warnings += (_OPEN_INTERVAL,)
     if known_direction:
         warnings += (_DIRECTION_IGNORED,) if higher_is_better is False else ()

@@ -20,6 +20,11 @@ from evalsure.stats.significance.student import constant_evidence, require_two_r
 
 FiveByTwoMethod = Literal["f", "t"]
 
+_BORDERLINE = Caveat(
+    "borderline",
+    "The difference is significant, but wouldn't be at twice the variance, and resampling can understate the "
+    "variance that much for unstable learners such as nearest neighbours. Confirm it on fresh data.",
+)
 _FOLDS_AGREE = Caveat(
     "zero_variance",
     "Both folds of every repeat give the same difference, so this test can't measure its error. Check that "
@@ -50,7 +55,7 @@ def corrected_t_evidence(
         return constant_evidence("corrected_t", n, question, value=constant, df=n - 1)
     mean, std, skewness = moments(differences.values)
     error = corrected_standard_error(std, n, n_train=n_train, n_test=n_test)
-    return t_evidence(
+    evidence = t_evidence(
         "corrected_t",
         n,
         question,
@@ -60,6 +65,13 @@ def corrected_t_evidence(
         scale=differences.scale,
         skewness=skewness,
     )
+    return _doubted(evidence, t_p_value(mean / error / math.sqrt(2), n - 1, question), question)
+
+
+def _doubted(evidence: Evidence, p_at_twice_the_variance: float, question: Question) -> Evidence:
+    """No unbiased variance exists for cross-validation (Bengio and Grandvalet, 2004), so leave room."""
+    is_fragile = evidence.p_value is not None and evidence.p_value <= question.alpha < p_at_twice_the_variance
+    return replace(evidence, warnings=(_BORDERLINE,) if is_fragile else ())
 
 
 def corrected_t_test(
@@ -130,12 +142,10 @@ def five_by_two_test(
         variance = float(gaps @ gaps) / 10
         if variance == 0 or (np.abs(gaps) <= slack.sum(axis=1)).all():
             evidence = replace(evidence, statistic=None, p_value=None, warnings=(_FOLDS_AGREE,))
-        elif method == "f":
-            statistic = float((folds * folds).mean()) / variance
-            evidence = replace(evidence, statistic=statistic, p_value=float(special.fdtrc(10, 5, statistic)))
         else:
-            statistic = float(folds[0, 0]) / math.sqrt(variance)
-            evidence = replace(evidence, statistic=statistic, p_value=t_p_value(statistic, 5, question))
+            statistic, p_value = _five_by_two(folds, variance, method, question)
+            evidence = replace(evidence, statistic=statistic, p_value=p_value)
+            evidence = _doubted(evidence, _five_by_two(folds, 2 * variance, method, question)[1], question)
     return conclude(
         Conclusion,
         evidence,
@@ -144,3 +154,13 @@ def five_by_two_test(
         quantity="mean a − b",
         higher_is_better=higher_is_better,
     )
+
+
+def _five_by_two(
+    folds: Floats, variance: float, method: FiveByTwoMethod, question: Question
+) -> tuple[float, float]:
+    if method == "f":
+        statistic = float((folds * folds).mean()) / variance
+        return statistic, float(special.fdtrc(10, 5, statistic))
+    statistic = float(folds[0, 0]) / math.sqrt(variance)
+    return statistic, t_p_value(statistic, 5, question)

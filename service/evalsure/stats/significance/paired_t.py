@@ -10,7 +10,7 @@ from evalsure.stats.checks.tails import heavy_tail_caveats
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.intervals.jackknife import mean_influence, spread_of
 from evalsure.stats.labels import Labels
-from evalsure.stats.results import Caveat
+from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.sample import Sample
 from evalsure.stats.significance.conclusion import Conclusion, conclude
 from evalsure.stats.significance.differences import Differences
@@ -82,6 +82,21 @@ def moments(values: Floats) -> tuple[float, float, float]:
     return mean, math.sqrt(total / (len(values) - 1)), skewness
 
 
+def group_shape_caveats(values: Floats, sample: Sample, skewness: float, question: Question) -> Caveats:
+    """`few_groups`, or else `shape_caveats` for a mean over groups whose own skewness is given."""
+    if found := sample.caveats() or shape_caveats(skewness, sample.effective_units, question):
+        return found
+    # A few large groups decide the mean's skewness but are too few to show it, so read the shape from all.
+    mass = sample.unit_mass[sample.unit_mass > 0]
+    means = sample.unit_sums(values)[sample.unit_mass > 0] / mass
+    _, std, equal_skewness = moments(means)
+    if std == 0:
+        return ()
+    shares = mass / math.sqrt(mass @ mass)
+    skewness = equal_skewness * math.sqrt(len(means)) * float((shares**3).sum())
+    return shape_caveats(skewness, len(means), question, normality_p_value=shapiro_wilk_p_value(means))
+
+
 def paired_t_test(
     a: Floats,
     b: Floats,
@@ -115,7 +130,7 @@ def paired_t_test(
         else:
             mean, std, _ = moments(differences.values)
             effect_size = mean / std
-            warnings = warnings or shape_caveats(evidence.skewness, sample.effective_units, question)
+            warnings = group_shape_caveats(differences.values, sample, evidence.skewness, question)
         warnings += heavy_tail_caveats(differences.unscaled, subject="differences")
     return conclude(
         PairedTTest,

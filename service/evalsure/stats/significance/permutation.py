@@ -15,7 +15,7 @@ from evalsure.stats.significance.conclusion import Conclusion, conclude
 from evalsure.stats.significance.differences import EPSILON, Differences
 from evalsure.stats.significance.evidence import IDENTICAL, Alternative, Evidence, Question
 from evalsure.stats.significance.normality import shape_caveats, shapiro_wilk_p_value
-from evalsure.stats.significance.paired_t import mean_evidence
+from evalsure.stats.significance.paired_t import group_shape_caveats, mean_evidence
 from evalsure.stats.significance.sign import too_few_to_reject
 from evalsure.stats.significance.subsets import Subsets
 
@@ -83,11 +83,11 @@ def permutation_test(
             warnings = (_FEW_DRAWS,)
         if outside >= 0 and (lower == upper or not error):
             warnings += (_ZERO_WIDTH,)
+        elif error and not warnings and groups is not None:
+            warnings = group_shape_caveats(differences.values, sample, t_test.skewness, question)
         elif error and not warnings:
-            normality = shapiro_wilk_p_value(differences.values) if groups is None else None
-            warnings = sample.caveats() or shape_caveats(
-                t_test.skewness, sample.effective_units, question, normality_p_value=normality
-            )
+            normality = shapiro_wilk_p_value(differences.values)
+            warnings = shape_caveats(t_test.skewness, n, question, normality_p_value=normality)
         warnings += heavy_tail_caveats(differences.unscaled, subject="differences")
     method = "permutation_exact" if subsets.exhaustive else "permutation_sampled"
     return conclude(

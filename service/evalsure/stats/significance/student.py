@@ -24,7 +24,9 @@ def require_two_rows(n_rows: int, field: str) -> None:
 
 
 def t_p_value(statistic: float, df: float, question: Question) -> float:
-    return question.p_value(less=special.stdtr(df, statistic), greater=special.stdtr(df, -statistic))
+    if question.alternative == "two-sided":
+        return 2 * float(special.stdtr(df, -abs(statistic)))
+    return float(special.stdtr(df, statistic if question.alternative == "less" else -statistic))
 
 
 def t_evidence(

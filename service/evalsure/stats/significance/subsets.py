@@ -35,19 +35,22 @@ class Subsets:
         return sums, sizes
 
     def _draw(self, octets: Floats, generator: np.random.Generator, size: int) -> Floats:
-        totals = np.zeros((2, size))
-        offsets = 256 * np.arange(8 * _WORDS_PER_BLOCK)[:, None]
-        for start in range(0, self._n_words, _WORDS_PER_BLOCK):
-            n_words = min(_WORDS_PER_BLOCK, self._n_words - start)
-            words: NDArray[np.uint64] = generator.bit_generator.random_raw((size, n_words))
+        depth = min(self._n_words, _WORDS_PER_BLOCK)
+        # An index is a table's offset with a random lowest byte, so only that byte is ever rewritten.
+        places = (256 * np.arange(8 * depth)).astype("<i8").reshape(depth, 1, 8).repeat(size, axis=1)
+        places = places.reshape(depth, -1)
+        lowest_bytes, found, ones = places.view(np.uint8)[:, ::8], np.empty(places.shape), np.ones(depth)
+        sums, sizes = np.zeros(8 * size), np.zeros(size)
+        for start in range(0, self._n_words, depth):
+            n_words = min(depth, self._n_words - start)
+            words: NDArray[np.uint64] = generator.bit_generator.random_raw((n_words, size))
             if start + n_words == self._n_words:
-                words[:, -1] >>= np.uint64(-self._n_members % 64)
+                words[-1] >>= np.uint64(-self._n_members % 64)
+            lowest_bytes[:n_words] = words.astype("<u8", copy=False).view(np.uint8)
             tables = octets[8 * start : 8 * (start + n_words)] @ _BITS_OF_BYTES
-            places = words.astype("<u8", copy=False).view(np.uint8).T.astype(np.intp, order="C")
-            places += offsets[: len(places)]
-            totals[0] += tables.take(places, mode="wrap").sum(axis=0)
-            totals[1] += np.bitwise_count(words.T, order="C").sum(axis=0, dtype=np.uint16)
-        return totals
+            sums += ones[:n_words] @ tables.take(places[:n_words], mode="wrap", out=found[:n_words])
+            sizes += np.bitwise_count(words).sum(axis=0, dtype=np.uint16)
+        return np.stack([sums.reshape(size, 8) @ np.ones(8), sizes])
 
 
 def _all_sums(values: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from evalsure.stats.arrays import Floats, Ints
 
-_PROBES = 2**16
+_FEWEST_PROBES, _MOST_PROBES = 2**12, 2**16
 
 
 class WalshAverages:
@@ -17,7 +17,7 @@ class WalshAverages:
         self._x = np.sort(values)
         self._rows = np.arange(len(values))
         self._ends = np.full(len(values), len(values))
-        self._listable = max(2 * len(values), _PROBES)
+        self._listable = max(2 * len(values), _MOST_PROBES)
         self.size = len(values) * (len(values) + 1) // 2
 
     def at(self, ranks: Sequence[int]) -> list[float]:
@@ -33,23 +33,24 @@ class WalshAverages:
         return float((self._x[rows] + self._x[cuts[rows]]).min(initial=math.inf)) / 2
 
     def _select(self, rank: int) -> float:
-        """Floyd and Rivest's selection: a sample brackets the answer, and each round cuts a hundredfold."""
+        """Floyd and Rivest's selection: in each round, a sample of what is left brackets the answer."""
         starts, ends = self._rows, self._ends
         below, above = -math.inf, math.inf
         skipped, before = 0, math.inf
         # Only the speed depends on these draws.
         generator = np.random.default_rng(0)
+        n_probes = min(max(len(self._x), _FEWEST_PROBES), _MOST_PROBES)
         while (left := int((ends - starts).sum())) > self._listable:
             if math.nextafter(below, math.inf) == above:
                 return above
-            picks = np.sort(generator.integers(left, size=_PROBES))
+            picks = np.sort(generator.integers(left, size=n_probes))
             totals = np.cumsum(ends - starts)
             rows = np.searchsorted(totals, picks, side="right")
             probes = np.sort(self._x[rows] + self._x[ends[rows] - (totals[rows] - picks)])
             # Where ties kept the last bracket from shrinking, close in on a single value.
-            reach = 1.25 * math.sqrt(_PROBES) if left < before / 2 else 0
-            centre = (rank - skipped) / left * _PROBES
-            low, high = probes[np.clip([int(centre - reach), int(centre + reach)], 0, _PROBES - 1)]
+            reach = 1.25 * math.sqrt(n_probes) if left < before / 2 else 0
+            centre = (rank - skipped) / left * n_probes
+            low, high = probes[np.clip([int(centre - reach), int(centre + reach)], 0, n_probes - 1)]
             for threshold in (math.nextafter(low, -math.inf), float(high)):
                 if below < threshold < above:
                     cuts = self._cut(threshold)

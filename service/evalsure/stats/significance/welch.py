@@ -54,7 +54,9 @@ def welch_test(
         df = 1 / sum((side.error / error) ** 4 / (side.n - 1) for side in sides)
         evidence = t_evidence("welch", n, question, mean=mean, error=error, df=df)
         effect_size = mean / math.hypot(*(side.std * math.sqrt((side.n - 1) / (n - 2)) for side in sides))
-        skewness = first.skewness * (first.error / error) ** 3 - second.skewness * (second.error / error) ** 3
+        skew_a, skew_b = (side.skewness * (side.error / error) ** 3 for side in sides)
+        # Like skews cancel in the difference, but they are estimated too roughly to count on that.
+        skewness = max(abs(skew_a - skew_b), abs(skew_a), abs(skew_b))
         checks = [2 * side.normality_p_value for side in sides if side.normality_p_value is not None]
         warnings = (
             *shape_caveats(
