@@ -104,7 +104,9 @@ class CompareRequest(Request):
     alpha: Probability = Field(
         0.05, description="The accepted chance of any false finding among all of the comparisons."
     )
-    n_resamples: Resamples = Field(2000, description="Resamples, for a metric that has no closed form.")
+    n_resamples: Resamples = Field(
+        2000, description="Accepted for any metric. Every test here has a closed form, so none is drawn."
+    )
 
     @classmethod
     def needed_columns(cls, fields: Mapping[str, Any]) -> tuple[str, ...]:

@@ -1,0 +1,103 @@
+"""From contrasts to verdicts that hold together: Bonferroni's correction, which has matching intervals."""
+
+import math
+import sys
+from dataclasses import dataclass
+
+from scipy import special
+
+from evalsure.stats.arrays import MAX_EXACT_INTEGER
+from evalsure.stats.decisions.contrast import Contrast, Limits
+from evalsure.stats.decisions.results import Comparison, Terms, Verdict
+from evalsure.stats.results import Estimate
+
+
+@dataclass(frozen=True)
+class Family:
+    """`size` comparisons that share one chance `alpha` of a false finding."""
+
+    terms: Terms
+    size: int
+
+    @property
+    def alpha_each(self) -> float:
+        return self.terms.alpha / self.size
+
+    def is_significant(self, contrast: Contrast) -> bool:
+        p_adjusted = contrast.p_adjusted(self.size)
+        return p_adjusted is not None and p_adjusted <= self.terms.alpha
+
+    def judge(self, model: str, baseline: str, contrast: Contrast, n_rows: int) -> Comparison:
+        lower, upper = self._limits(contrast) or (None, None)
+        method = contrast.interval + ("_bonferroni" if self.size > 1 and lower is not None else "")
+        difference = Estimate(
+            contrast.value, lower, upper, 1 - self.terms.alpha, contrast.standard_error, method
+        )
+        verdict = verdict_of(difference, self.terms)
+        return Comparison(
+            model=model,
+            baseline=baseline,
+            difference=difference,
+            method=contrast.test,
+            p_value=contrast.p_value,
+            p_adjusted=contrast.p_adjusted(self.size),
+            verdict=verdict,
+            rows_needed=self._rows_needed(contrast, n_rows) if verdict == "inconclusive" else None,
+        )
+
+    def _limits(self, contrast: Contrast) -> Limits | None:
+        """The contrast's interval, with its end nearer 0 moved where it disagrees with the test.
+
+        An exact test and a score interval can part ways on a borderline case. That end is then the
+        test-based limit (Miettinen 1976): the one that a normal statistic with this p-value would have.
+        """
+        limits, value = contrast.limits, contrast.value
+        if limits is None or value is None or contrast.p_value is None:
+            return None
+        side = -1.0 if value < 0 else 1.0
+        near, far = sorted(side * limit for limit in limits)
+        size = abs(value)
+        near, far = min(near, size), max(far, size)
+        significant = self.is_significant(contrast)
+        if significant != (near > 0):
+            p_value = max(contrast.p_value, contrast.p_floor, sys.float_info.min)
+            needed, seen = -special.ndtri([self.alpha_each / 2, p_value / 2])
+            near = size * (1 - float(needed / seen)) if 2 * seen > needed else -size
+            near = max(near, math.ulp(size)) if significant else min(near, 0.0)
+        return (near + 0.0, far) if side > 0 else (-far, 0.0 - near)
+
+    def _rows_needed(self, contrast: Contrast, n_rows: int) -> int | None:
+        if self.terms.design != "test_set" or contrast.value is None:
+            return None
+        # Every verdict begins where the interval leaves out the margin, on one side or the other.
+        threshold = -self.terms.sign * self.terms.margin
+        if math.isclose(contrast.value, threshold, rel_tol=1e-9):
+            return None
+        needed = contrast.rows_needed(threshold)
+        if needed is None or not max(needed, n_rows) < MAX_EXACT_INTEGER:
+            return None
+        return max(math.ceil(needed), n_rows + 1)
+
+
+def verdict_of(difference: Estimate, terms: Terms) -> Verdict:
+    """Read the interval. One of no width shows only that no variation was seen: it is never a guarantee."""
+    ends = terms.worst_and_best(difference)
+    if ends is None:
+        return "inconclusive"
+    worst, best = ends
+    if worst > 0:
+        return "better"
+    if best < -terms.margin:
+        return "worse"
+    return "non_inferior" if -terms.margin < worst < best else "inconclusive"
+
+
+def is_acceptable(estimate: Estimate, terms: Terms) -> bool | None:
+    """Whether a model's own interval clears `worst_acceptable`; None where it leaves that open."""
+    ends = terms.worst_and_best(estimate)
+    if ends is None or terms.worst_acceptable is None:
+        return None
+    (worst, best), limit = ends, terms.sign * terms.worst_acceptable
+    if best < limit:
+        return False
+    return True if limit <= worst < best else None

@@ -1,0 +1,123 @@
+"""The models on one set of rows, each as the metric's own statistic."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evalsure.stats.arrays import Floats, Ints
+from evalsure.stats.errors import FieldPath, InvalidInputError, quote
+from evalsure.stats.labels import Label, Labels
+from evalsure.stats.metrics import METRICS, Metric, Predictions, Residuals, Scores, Statistic, Values
+from evalsure.stats.metrics.classes import Classes
+from evalsure.stats.results import Caveats
+from evalsure.stats.sample import Sample
+
+FAMILY_OF = {
+    name: family
+    for family in ("classification", "scores", "regression", "mean")
+    for name, metric in METRICS[family].items()
+    if metric.higher_is_better is not None or family == "mean"
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    metric: Metric[Any]
+    data: Predictions | Scores | Residuals | Values
+
+    @cached_property
+    def statistic(self) -> Statistic:
+        return self.metric.statistic(self.data)
+
+    @cached_property
+    def value(self) -> float | None:
+        value = self.statistic.value if self.data.sample.total_mass > 0 else None
+        return None if value is None else min(max(value, self.metric.low), self.metric.high)
+
+    @cached_property
+    def influence(self) -> Floats:
+        return self.statistic.influence
+
+    @cached_property
+    def width(self) -> float:
+        """Of the range that the value is known to lie in."""
+        low, high = self.statistic.limits
+        return min(high, self.metric.high) - max(low, self.metric.low)
+
+    @cached_property
+    def row_step(self) -> float:
+        """How far one row moves the value by going from best to worst; 0 where nothing bounds that."""
+        return sum(self.statistic.leverage)
+
+    @cached_property
+    def unit_step(self) -> float:
+        """Likewise for a whole group. Without a bound, the most that any unit here has moved it."""
+        sample = self.data.sample
+        if self.row_step:
+            rows_per_unit = sample.total_mass / sample.typical_weight / sample.effective_units
+            return min(self.row_step * rows_per_unit, self.width)
+        return float(np.abs(self.influence[sample.unit_counts > 0]).max())
+
+
+@dataclass(frozen=True, eq=False)
+class Lineup:
+    metric: Metric[Any]
+    sample: Sample
+    entrants: Mapping[str, Entrant]
+    """In order of name."""
+    caveats: Caveats = ()
+
+    def take(self, rows: Ints) -> "Lineup":
+        sample = self.sample.take(rows)
+        entrants = {
+            # One sample for all, so that what it caches is worked out once.
+            name: Entrant(self.metric, replace(entrant.data.take(rows), sample=sample))
+            for name, entrant in self.entrants.items()
+        }
+        return replace(self, sample=sample, entrants=entrants)
+
+
+def line_up(
+    models: Mapping[str, Any],
+    sample: Sample,
+    metric: str = "mean",
+    y_true: Labels | Floats | None = None,
+    *,
+    pos_label: Label | None = None,
+    threshold: float | None = None,
+    costs: Floats | None = None,
+    split_sizes: tuple[float, float] | None = None,
+) -> Lineup:
+    family = FAMILY_OF[metric]
+    definition = METRICS[family][metric]
+    classes = None
+    if isinstance(y_true, Labels) and family == "classification":
+        columns: dict[FieldPath, Labels] = {("y_true",): y_true}
+        if threshold is None:
+            columns |= {("models", name): models[name] for name in sorted(models)}
+        classes = Classes.of(columns)
+
+    def read(column: Any) -> Predictions | Scores | Residuals | Values:
+        if y_true is None:
+            return Values(np.asarray(column, np.float64), sample, split_sizes)
+        if not isinstance(y_true, Labels):
+            return Residuals.of(y_true, column, sample)
+        if classes is None:
+            return Scores.of(y_true, column, sample, pos_label=pos_label)
+        return Predictions.of(
+            y_true, column, sample, threshold=threshold, classes=classes, pos_label=pos_label, costs=costs
+        )
+
+    entrants = {name: Entrant(definition, read(models[name])) for name in sorted(models)}
+    for name, entrant in entrants.items():
+        if definition.applies(entrant.data):
+            continue
+        if family == "scores":
+            raise InvalidInputError(
+                ("models", name), f"For {quote(name)}, {metric} needs {definition.needs}."
+            )
+        raise InvalidInputError(definition.needs, f"{metric} needs {definition.needs}. Send it.")
+    return Lineup(definition, sample, entrants, classes.caveats() if classes else ())

@@ -1,0 +1,190 @@
+"""The findings in two or three plain sentences: what was measured, what it shows, and what follows."""
+
+from evalsure.stats.decisions.gate import Check
+from evalsure.stats.decisions.results import Comparison, Findings
+from evalsure.stats.decisions.wording import (
+    counted,
+    digits_apart,
+    joined,
+    named,
+    names,
+    names_are,
+    number,
+    slice_name,
+    with_interval,
+)
+
+_ROW_NOUNS = {"test_set": "row", "resampling": "split", "datasets": "data set"}
+_METRIC_NAMES = {
+    "roc_auc": "AUC",
+    "r2": "R²",
+    "brier": "Brier score",
+    "macro_f1": "macro-F1",
+    "weighted_f1": "weighted F1",
+    "error": "error rate",
+} | {
+    name: name.upper()
+    for name in ("f1", "mcc", "tpr", "fnr", "tnr", "fpr", "npv", "ece", "mse", "rmse", "mae", "mape")
+}
+_DOUBTS = {
+    "heavy_tails": "a few extreme rows dominate",
+    "few_groups": "there are few groups",
+    "small_sample": "the sample is small",
+    "rare_class": "a class is rare",
+    "not_normal": "the differences are lopsided",
+    "zero_variance": "some values never vary",
+}
+_GATE_VERBS = {"pass": "passes", "fail": "fails", "inconclusive": "is inconclusive"}
+
+
+def summarise(findings: Findings, checks: list[Check]) -> str:
+    if len(findings.ranking) == 1:
+        sentences = [_leader(findings)]
+    elif len(findings.ranking) == 2:
+        sentences = [_two_values(findings), _one_verdict(findings, findings.comparisons[0])]
+    else:
+        verdicts = (
+            _best_set(findings) if findings.baseline is None else _verdicts(findings, findings.baseline)
+        )
+        sentences = [_leader(findings), verdicts]
+    if consequence := _gate(checks) if checks else _reversals(findings):
+        sentences.append(consequence)
+    return with_doubts(sentences, findings.doubts)
+
+
+def with_doubts(sentences: list[str], codes: frozenset[str]) -> str:
+    """The sentences, three at most, ending on any reason to trust them less."""
+    if doubts := [doubt for code, doubt in _DOUBTS.items() if code in codes]:
+        caution = f"with care, since {joined(doubts[:2])} (see the warnings)"
+        if len(sentences) < 3:
+            sentences = [*sentences, f"Take this {caution}"]
+        else:
+            sentences = [*sentences[:-1], f"{sentences[-1]}; take this {caution}"]
+    return " ".join(f"{sentence}." for sentence in sentences)
+
+
+def _metric(findings: Findings) -> str:
+    if findings.metric == "mean":
+        return "mean score" if findings.higher_is_better else "mean loss"
+    return _METRIC_NAMES.get(findings.metric, findings.metric.replace("_", " "))
+
+
+def _on_rows(findings: Findings) -> str:
+    groups = f" in {counted(findings.n_groups, 'group')}" if findings.n_groups else ""
+    return f"On {counted(findings.n, _ROW_NOUNS[findings.design])}{groups}"
+
+
+def _leader(findings: Findings) -> str:
+    first, total = findings.ranking[0], len(findings.ranking)
+    value = with_interval(first.estimate, findings.worst_acceptable)
+    if total == 1 or first.estimate.value is None:
+        who = named(first.model) if total == 1 else names([entry.model for entry in findings.ranking])
+        return f"{_on_rows(findings)}, the {_metric(findings)} of {who} is {value}"
+    if first.mean_rank is not None:
+        tied = [entry.model for entry in findings.ranking if entry.mean_rank == first.mean_rank]
+        measure = f"mean rank of {total} models, {number(first.mean_rank)}"
+    else:
+        tied = [entry.model for entry in findings.ranking if entry.estimate.value == first.estimate.value]
+        measure = f"{_metric(findings)} of {total} models, {value}"
+    return f"{_on_rows(findings)}, {names(tied)} {'has' if len(tied) == 1 else 'share'} the best {measure}"
+
+
+def _two_values(findings: Findings) -> str:
+    (one,) = findings.comparisons
+    values = {entry.model: entry.estimate.value for entry in findings.ranking}
+    digits = digits_apart(*values.values())
+    first, second = (
+        f"{'undefined' if value is None else number(value, digits)} for {named(model)}"
+        for model, value in ((one.model, values[one.model]), (one.baseline, values[one.baseline]))
+    )
+    stated = f"{_on_rows(findings)}, the {_metric(findings)} is {first} and {second}"
+    if one.difference.value is None:
+        return stated
+    kind = "typical difference" if findings.design == "datasets" else "difference"
+    return f"{stated}, a {kind} of {with_interval(one.difference)}"
+
+
+def _one_verdict(findings: Findings, one: Comparison) -> str:
+    model, margin = named(one.model), f"the margin of {findings.margin:g}"
+    ends = findings.worst_and_best(one.difference)
+    if one.difference.value is None:
+        return "They can't be compared on this data"
+    if one.verdict == "better":
+        return f"{model} is better, by more than chance explains"
+    if one.verdict == "worse":
+        return f"{model} is worse, by more than {margin if findings.margin else 'chance explains'}"
+    if ends is None:
+        return "There is too little data to say how far chance could move that, so nothing is shown"
+    worst, best = ends
+    if worst == best:
+        return "The difference never varies from row to row, which says little about rows not yet seen"
+    if one.verdict == "non_inferior":
+        standing = (
+            "is worse, but by at most" if best < 0 else "is not shown to be better, but is worse by at most"
+        )
+        return f"{model} {standing} {number(-worst, digits_apart(-worst, findings.margin))}, within {margin}"
+    if best < 0:
+        unsettled = f"{model} is worse, but the data can't tell whether by more than {margin}"
+    else:
+        beyond = f", which is not within {margin}" if findings.margin else ""
+        unsettled = (
+            "The data can't tell which is better, and that doesn't make them equal: "
+            f"{model} could be worse by as much as {number(-worst)}{beyond}"
+        )
+    if one.rows_needed is None:
+        return unsettled
+    rows = float(f"{one.rows_needed:.2g}") if one.rows_needed > 1.1 * findings.n else one.rows_needed
+    more_groups = ", in new groups," if findings.n_groups else ""
+    return f"{unsettled}; about {rows:,.0f} rows in all{more_groups} should settle it if the difference holds"
+
+
+def _verdicts(findings: Findings, baseline: str) -> str:
+    margin = f"the margin of {findings.margin:g}"
+    readings = {
+        "better": "better",
+        "non_inferior": f"within {margin}",
+        "worse": f"worse by more than {margin}" if findings.margin else "worse",
+        "inconclusive": "undecided, which doesn't mean equal",
+    }
+    clauses = [
+        f"{names_are(models)} {reading}"
+        for verdict, reading in readings.items()
+        if (models := [one.model for one in findings.comparisons if one.verdict == verdict])
+    ]
+    return f"Against {named(baseline)}, allowing for the number of comparisons, {'; '.join(clauses)}"
+
+
+def _best_set(findings: Findings) -> str:
+    ranked = [entry for entry in findings.ranking if entry.estimate.value is not None]
+    contenders = [entry.model for entry in ranked if entry.in_best_set]
+    if len(ranked) < 2:
+        return "The metric is undefined for too many of the models to compare them"
+    return describe_best_set(contenders, [entry.model for entry in ranked if not entry.in_best_set])
+
+
+def describe_best_set(contenders: list[str], beaten: list[str]) -> str:
+    """Each of the `beaten` lost to some model, which need not be the first in the ranking."""
+    if not contenders:
+        return "Each model is clearly worse than some other, so none stands out"
+    if len(contenders) == 1:
+        return f"{named(contenders[0])} alone is not beaten: {names_are(beaten)} clearly worse than the best"
+    unsettled = f"The data can't tell which of {names(contenders)} is best, which doesn't make them equal"
+    return f"{unsettled}; {names_are(beaten)} ruled out" if beaten else unsettled
+
+
+def _gate(checks: list[Check]) -> str:
+    stated = f"The gate {_GATE_VERBS[checks[0].outcome]}"
+    # The sentence before this one has already given the overall verdicts.
+    claims = [check.claim for check in checks if not check.about_overall_difference]
+    if not claims:
+        return stated
+    also = "; also," if len(claims) < len(checks) else ":"
+    return f"{stated}{also} {claims[0]}" + (f", and {len(claims) - 1:,} more like it" if claims[1:] else "")
+
+
+def _reversals(findings: Findings) -> str:
+    if not (reversals := findings.worse_in_slices):
+        return ""
+    part, one = reversals[0]
+    more = f", one of {len(reversals):,} such reversals" if reversals[1:] else ""
+    return f"Where {slice_name(part)}, though, {named(one.model)} is worse than {named(one.baseline)}{more}"

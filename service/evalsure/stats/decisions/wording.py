@@ -1,0 +1,64 @@
+"""Names and numbers as they appear in a sentence."""
+
+from collections.abc import Sequence
+
+from evalsure.stats.decisions.results import SliceComparisons
+from evalsure.stats.errors import quote
+from evalsure.stats.results import Estimate
+
+_MAX_NAME = 120
+_MAX_NAMES = 5
+
+
+def named(name: str) -> str:
+    """Longer than `quote` allows: checkpoints' names often differ only at their ends."""
+    return f"'{name if len(name) <= _MAX_NAME else name[: _MAX_NAME - 1] + '…'}'"
+
+
+def joined(items: Sequence[str], at_most: int = _MAX_NAMES) -> str:
+    if len(items) > at_most:
+        items = [*items[: at_most - 1], f"{len(items) - at_most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def names(models: Sequence[str]) -> str:
+    return joined([named(model) for model in models])
+
+
+def names_are(models: Sequence[str]) -> str:
+    return f"{names(models)} {'is' if len(models) == 1 else 'are'}"
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def slice_name(part: SliceComparisons) -> str:
+    return f"{quote(part.by)} is {quote(part.slice)}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
+    return text.replace("-", "−", 1) if value < 0 else text
+
+
+def digits_apart(*values: float | None) -> int:
+    """Enough significant digits that unequal values don't look equal."""
+    known = {value for value in values if value is not None}
+    return next((d for d in range(3, 17) if len({number(value, d) for value in known}) == len(known)), 17)
+
+
+def interval(estimate: Estimate, digits: int = 3) -> str:
+    """The interval in brackets, after a space; nothing where there is none to speak of."""
+    if estimate.lower is None or estimate.upper is None or estimate.lower == estimate.upper:
+        return ""
+    digits = max(digits, digits_apart(estimate.lower, estimate.upper))
+    level = f"{100 * estimate.confidence:.12g}%"
+    return f" ({level} interval {number(estimate.lower, digits)} to {number(estimate.upper, digits)})"
+
+
+def with_interval(estimate: Estimate, *apart_from: float | None) -> str:
+    if estimate.value is None:
+        return "undefined"
+    digits = max(digits_apart(end, *apart_from) for end in (estimate.value, estimate.lower, estimate.upper))
+    return number(estimate.value, digits) + interval(estimate, digits)
