@@ -32,8 +32,9 @@ def read_form(
     operation: Operation, fields: Sequence[tuple[str, str]], files: Sequence[UploadedFile], limits: Limits
 ) -> Upload:
     """Read a form's fields and files. A name may repeat, and an empty value counts as absent."""
-    _layout(operation)
-    raise NotImplementedError
+    from evalsure.uploads.assembly import assemble
+
+    return assemble(_layout(operation), fields, files, limits)
 
 
 def read_multipart(operation: Operation, body: bytes | mmap, content_type: str, limits: Limits) -> Upload:
@@ -42,7 +43,9 @@ def read_multipart(operation: Operation, body: bytes | mmap, content_type: str, 
 
 def preview(fields: Sequence[tuple[str, str]], files: Sequence[UploadedFile], limits: Limits) -> TablePreview:
     """One file's columns and first rows."""
-    raise NotImplementedError
+    from evalsure.uploads.previews import preview_file
+
+    return preview_file(fields, files, limits)
 
 
 def preview_multipart(body: bytes | mmap, content_type: str, limits: Limits) -> TablePreview:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evalsure.stats.errors import Fault, FieldPath, InvalidInputError, quote
-from evalsure.stats.results import Caveats
+from evalsure.stats.results import Caveat, Caveats
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,15 @@ class Origin:
     columns: Sequence[str]
     places: Callable[[Sequence[int]], list[str]]
     """From rows of the body to places in the files, such as "line 3"."""
+
+
+@dataclass(frozen=True)
+class Arrays:
+    """What the files gave, by its path in the body."""
+
+    values: Mapping[FieldPath, Any]
+    origins: Mapping[FieldPath, Origin]
+    caveats: Sequence[Caveat]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,35 @@
+"""Bytes to named columns, and columns to numbers, labels and times.
+
+A file is read as what it holds, whatever its name. Where it can be read in two ways, that is an error.
+"""
+
+import os
+
+# Arrow's own allocator reserves address space by the gigabyte, which a worker's memory cap counts.
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+
+import pyarrow as pa
+
+from evalsure.tables.column import Column
+from evalsure.tables.formats import open_table
+from evalsure.tables.labels import read_labels
+from evalsure.tables.names import Wanted
+from evalsure.tables.numbers import blank_numbers, read_matrix, read_numbers
+from evalsure.tables.table import Budget, Source, Table
+from evalsure.tables.times import read_times
+
+pa.enable_signal_handlers(False)
+
+__all__ = [
+    "Budget",
+    "Column",
+    "Source",
+    "Table",
+    "Wanted",
+    "blank_numbers",
+    "open_table",
+    "read_labels",
+    "read_matrix",
+    "read_numbers",
+    "read_times",
+]

@@ -1,0 +1,140 @@
+"""One column's cells, with the way back to their place in the file."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from evalsure.stats.arrays import Flags, Ints
+from evalsure.stats.errors import MAX_FAULTS, Fault, InvalidInputError, quote
+from evalsure.tables.table import Table
+
+# Unicode's white space, with the invisible characters that pasted text brings along.
+_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\u200e\u200f\ufeff"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    table: Table
+    name: str
+    field: str
+    """The form field that named it."""
+    cells: pa.ChunkedArray
+    records: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @property
+    def is_text(self) -> bool:
+        return bool(pa.types.is_string(self.cells.type))
+
+    @property
+    def is_list(self) -> bool:
+        return bool(pa.types.is_large_list(self.cells.type))
+
+    def blank(self) -> Flags:
+        cells = self.cells
+        if self.is_text:
+            return flags(pc.equal(pc.binary_length(cells), 0), nulls=True)
+        if pa.types.is_floating(cells.type) or cells.null_count:
+            return flags(pc.is_null(cells, nan_is_null=True))
+        return np.zeros(len(cells), bool)
+
+    def keep(self, rows: Flags) -> "Column":
+        if rows.all():
+            return self
+        return replace(self, cells=self.cells.filter(rows), records=kept_records(self.records, rows))
+
+    def text_at(self, row: int) -> str:
+        return as_text(self.cells[row].as_py())
+
+    def places(self, rows: Sequence[int]) -> list[str]:
+        return self.table.places(rows if self.records is None else self.records[list(rows)].tolist())
+
+    def reject(
+        self, bad: Flags, explain: Callable[[str], str], field: str = "", most: int = MAX_FAULTS
+    ) -> None:
+        """Raise for the flagged cells. `explain` gets each one's quoted text."""
+        if bad.any():
+            raise self.error(np.flatnonzero(bad)[:most].tolist(), explain, field)
+
+    def error(self, rows: Sequence[int], explain: Callable[[str], str], field: str = "") -> InvalidInputError:
+        return InvalidInputError.of(
+            Fault(
+                (field or self.field,),
+                f"At {place}, column {quote(self.name)}: {explain(quote(self.text_at(row)))}",
+            )
+            for row, place in zip(rows, self.places(rows), strict=True)
+        )
+
+    def reject_nested(self) -> None:
+        if pa.types.is_nested(self.cells.type) or pa.types.is_binary(self.cells.type):
+            nested = (row for row in range(len(self)) if self.text_at(row).startswith(("[", "{")))
+            part = quote(f"{self.name}.0")
+            raise self.error(
+                [next(nested, 0)],
+                lambda found: f"Expected a single value, not {found}. Name a part of it, such as {part}.",
+            )
+
+
+def kept_records(records: Ints | None, rows: Flags) -> Ints:
+    return np.flatnonzero(rows) if records is None else records[rows]
+
+
+def flags(booleans: pa.Array | pa.ChunkedArray, *, nulls: bool = False) -> Flags:
+    return to_numpy(booleans.fill_null(nulls) if booleans.null_count else booleans)
+
+
+def matching(texts: pa.Array | pa.ChunkedArray, pattern: str) -> Flags:
+    return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def to_numpy(cells: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    whole = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) and cells.num_chunks != 1 else cells
+    single = whole.chunk(0) if isinstance(whole, pa.ChunkedArray) else whole
+    array: NDArray[Any] = single.to_numpy(zero_copy_only=False)
+    return array
+
+
+def encode(cells: pa.ChunkedArray) -> tuple[Ints, pa.Array]:
+    """Codes, and the distinct cells in order of appearance."""
+    if not len(cells):
+        return np.empty(0, np.int64), pa.array([], cells.type)
+    chunks = pc.dictionary_encode(cells, null_encoding="encode").chunks
+    return np.concatenate([to_numpy(chunk.indices) for chunk in chunks], dtype=np.int64), chunks[
+        -1
+    ].dictionary
+
+
+def trim(text: str) -> str:
+    return text.strip(_PADDING)
+
+
+def trimmed(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    def may_be_padded(chunk: pa.Array) -> bool:
+        # As signed bytes, whatever is past ASCII is below the space too.
+        data = chunk.buffers()[2]
+        return data is not None and np.frombuffer(data, np.int8).min(initial=127) <= ord(" ")
+
+    chunks = [pc.utf8_trim(chunk, _PADDING) if may_be_padded(chunk) else chunk for chunk in texts.chunks]
+    return pa.chunked_array(chunks, pa.string())
+
+
+def as_text(value: object) -> str:
+    """A cell as a CSV file would hold it."""
+    if value is None:
+        return ""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, bool | list | dict):
+        try:
+            return orjson.dumps(value, default=str).decode()
+        except orjson.JSONEncodeError:
+            return "[…]" if isinstance(value, list) else "{…}"
+    return str(value)

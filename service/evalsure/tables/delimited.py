@@ -1,0 +1,132 @@
+"""CSV and its relatives. Arrow reads a regular file; one with uneven rows is read record by record."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from evalsure.tables.column import trim
+from evalsure.tables.dialect import NO_DELIMITER, Dialect, Record, detect_dialect, records
+from evalsure.tables.encoding import lines
+from evalsure.tables.grid import GridTable
+from evalsure.tables.quoting import Quoting, check_quoting, first_broken_line
+from evalsure.tables.table import Source
+from evalsure.tables.uneven_rows import even_rows
+
+_BATCH_ROWS = 2**14
+_SCAN_BYTES = 2**20
+
+
+class DelimitedTable(GridTable):
+    def __init__(self, text: memoryview, source: Source) -> None:
+        dialect = detect_dialect(text, source)
+        header = dialect.header
+        start = sum(len(line.encode()) for line in islice(lines(text), header.last_line))
+        self._body, self._first_line = text[start:], header.last_line + 1
+        names = ["", *header.cells] if _has_row_names(dialect, self._body) else header.cells
+        super().__init__(source, names, header.line, dialect.n_titles)
+        self.check_header()
+        self.format = "tsv" if dialect.delimiter == "\t" else "csv"
+        self.delimiter = self._delimiter = dialect.delimiter
+        self.sample = [cell for row in dialect.rows for cell in row]
+        self.blank_cells_are_quoted = self._delimiter == NO_DELIMITER
+        self._quoting = self._checked_quoting()
+        self._is_regular = self._quoting is not Quoting.PADDED and self._delimiter != " "
+
+    def load(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
+        if self._is_regular:
+            try:
+                return self._load_regular(positions)
+            except pa.ArrowInvalid:
+                self._is_regular = False
+        return self._load_uneven(positions)
+
+    def last_rows(self) -> list[list[str]]:
+        tail = bytes(self._body[-65_536:]).rstrip(f"{self._delimiter} \r\n".encode()).splitlines()[-8:]
+        found = records((line.decode(errors="replace") for line in tail), self._delimiter)
+        rows = ([trim(cell) for cell in record.cells] for record in found)
+        return [row for row in rows if any(row)]
+
+    def _places(self, records: Sequence[int]) -> list[str]:
+        wanted = set(records)
+        found = enumerate(islice(self._records(), max(records) + 1))
+        line_of = {number: record.line for number, record in found if number in wanted}
+        return [f"line {line_of[number]}" for number in records]
+
+    def _records(self) -> Iterator[Record]:
+        return records(
+            lines(self._body), self._delimiter, self._first_line, self._quoting is not Quoting.NONE
+        )
+
+    def _checked_quoting(self) -> Quoting:
+        quoting = check_quoting(self._body, self._delimiter)
+        if quoting is not Quoting.BROKEN:
+            return quoting
+        # Plain TSV has no quoting: a cell may begin with a quotation mark. Then every line is one row.
+        unquoted = (line.count("\t") + 1 for line in lines(self._body) if line.strip())
+        if self._delimiter == "\t" and all(width == len(self.names) for width in unquoted):
+            return Quoting.NONE
+        line = self._first_line + first_broken_line(self._body, self._delimiter) - 1
+        raise self.source.unreadable(
+            f"has a quotation mark on line {line} that opens a cell, but none that closes it just before a "
+            'delimiter or a line ending. Close it, and write a quotation mark inside a cell as "".'
+        )
+
+    def _load_regular(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
+        is_quoted = self._quoting is not Quoting.NONE
+        if len(self._body) > self.source.budget.limits.max_rows * len(self.names):
+            self._check_row_count(is_quoted)
+        used = [str(position) for position in positions]
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(self._body)),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=2**22, column_names=list(map(str, range(len(self.names))))
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self._delimiter, quote_char=is_quoted and '"', newlines_in_values=is_quoted
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=used, column_types=dict.fromkeys(used, pa.string()), check_utf8=False
+            ),
+        )
+        self.source.check_rows(table.num_rows)
+        return list(table.columns)
+
+    def _check_row_count(self, is_quoted: bool) -> None:
+        """Count the lines that end outside quotes, before their cells take any memory."""
+        data, n_rows, inside = np.frombuffer(self._body, np.uint8), 0, False
+        for start in range(0, len(data), _SCAN_BYTES):
+            piece = data[start : start + _SCAN_BYTES + 1]
+            breaks = (piece == ord("\n")) | (piece == ord("\r"))
+            ends = breaks[1:] & ~breaks[:-1]
+            if is_quoted and len(ends):
+                quoted = np.logical_xor.accumulate(piece[:-1] == ord('"')) ^ inside
+                ends, inside = ends & ~quoted, bool(quoted[-1])
+            n_rows += int(np.count_nonzero(ends))
+        self.source.check_rows(n_rows)
+
+    def _load_uneven(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
+        rows = even_rows(self._records(), self, ends_with_line_break=self._body[-1:] in (b"\n", b"\r"))
+        used = ([row[position] for position in positions] for row in rows)
+        chunks: list[list[pa.Array]] = [[] for _ in positions]
+        n_rows = 0
+        while batch := list(islice(used, _BATCH_ROWS)):
+            n_rows += len(batch)
+            self.source.check_rows(n_rows)
+            for column, cells in zip(chunks, zip(*batch, strict=True), strict=True):
+                column.append(pa.array(cells, pa.string()))
+        return [pa.chunked_array(column, pa.string()) for column in chunks]
+
+
+def _has_row_names(dialect: Dialect, body: memoryview) -> bool:
+    """R's write.table begins each row with a quoted name, for which the header has no cell."""
+    rows, width = dialect.rows, len(dialect.header.cells) + 1
+    return (
+        dialect.delimiter != ","
+        and body[:1] == b'"'
+        and all(len(row) == width for row in rows)
+        and any(row[-1] for row in rows)
+        and len({row[0] for row in rows}) == len(rows)
+    )

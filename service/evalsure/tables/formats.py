@@ -1,0 +1,69 @@
+"""Telling a file's format by its content."""
+
+import gzip
+import re
+import zlib
+from mmap import mmap
+
+import pyarrow as pa
+
+from evalsure.tables.delimited import DelimitedTable
+from evalsure.tables.encoding import as_utf8
+from evalsure.tables.json_files import open_json
+from evalsure.tables.parquet import ParquetTable
+from evalsure.tables.table import Source, Table
+from evalsure.tables.workbook import open_workbook
+
+FORMATS = "CSV, TSV, JSON Lines, JSON records, Parquet or xlsx"
+
+_JSON = re.compile(rb"""(?:\s*+(?://|```)[^\r\n]*+)*+\s*+(?:\{\s*["'}]|\[\s*(?:[{\[\]]|[-\d"][^\]]*,))""")
+_BLANK = re.compile(rb"\s*\Z")
+_OTHER_FORMATS = {
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*|BM....\x00\x00": "an image",
+    rb"%PDF-": "a PDF document",
+    rb"\xd0\xcf\x11\xe0": "an old Excel workbook (xls), or one with a password",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!|.{257}ustar[\x00 ]": "an archive other than gzip",
+    rb"\x1f\x8b": "gzipped several times over",
+    rb"ARROW1|FEA1": "a Feather file",
+    rb"\x93NUMPY": "a NumPy file",
+    rb"\x80[\x02-\x05]": "a Python pickle",
+    rb"\x89HDF": "an HDF5 file",
+    rb"SQLite format 3": "a SQLite database",
+    rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|\?xml|svg|table)": "HTML or XML",
+    rb"version https://git-lfs": "a Git LFS pointer to a file",
+}
+
+
+def open_table(content: bytes | memoryview | mmap, source: Source) -> Table:
+    """Find the format and the columns' names. The cells are read later, and only those asked for."""
+    data = memoryview(content)
+    source.check_unpacked(len(data))
+    for _ in range(2):
+        if data[:2] == b"\x1f\x8b":
+            data = _gunzip(data, source)
+    start = bytes(data[:512])
+    if start.startswith(b"PAR1") and (data[-4:] == b"PAR1" or not start[4:5].decode("latin-1").isprintable()):
+        return ParquetTable(data, source)
+    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return open_workbook(data, source)
+    for signature, what in _OTHER_FORMATS.items():
+        if re.match(signature, start, re.DOTALL):
+            raise source.unreadable(f"is {what}, not a table that can be read. Send {FORMATS}.")
+    text = as_utf8(data, source)
+    if _BLANK.match(text):
+        raise source.unreadable("is empty. Send a header and at least one row.")
+    if source.delimiter is None and _JSON.match(text[:65_536]):
+        return open_json(text, source)
+    return DelimitedTable(text, source)
+
+
+def _gunzip(data: memoryview, source: Source) -> memoryview:
+    unpacked = bytearray()
+    try:
+        with gzip.GzipFile(fileobj=pa.BufferReader(pa.py_buffer(data))) as stream:
+            while piece := stream.read(2**20):
+                source.check_unpacked(len(unpacked) + len(piece))
+                unpacked += piece
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise source.unreadable("is a gzip file that is cut off or damaged. Send it again, whole.") from None
+    return memoryview(unpacked)

@@ -1,0 +1,88 @@
+"""What delimited text and sheets share: a header, and rows that are not data."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalsure.stats.arrays import Flags
+from evalsure.stats.errors import quote
+from evalsure.tables.column import flags, trimmed
+from evalsure.tables.summary_rows import find_summary_rows
+from evalsure.tables.table import Block, Source, Table
+
+
+class GridTable(Table):
+    blank_cells_are_quoted = False
+    """Whether a row of one empty cell is a missing value, as `""` is in a file of one column."""
+
+    def __init__(self, source: Source, names: Sequence[str], header_line: int, n_titles: int) -> None:
+        super().__init__(source, names)
+        self.header_line = header_line
+        if n_titles and source.header_row is None:
+            self.warn(
+                "rows_skipped",
+                f"The header of {quote(source.name)} was found on line {header_line}, and the {n_titles} "
+                "line(s) of text above it were skipped. If the header is elsewhere, set header_row.",
+            )
+
+    def check_header(self) -> None:
+        for name, count in Counter(filter(None, self.names)).items():
+            if count > 1:
+                raise self.source.unreadable(
+                    f"has a duplicate column {quote(name)}: it stands {count} times in the header on line "
+                    f"{self.header_line}. Rename the copies, or set header_row if the header is elsewhere."
+                )
+
+    @abstractmethod
+    def load(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
+        """The columns as raw text, with one cell for every record under the header."""
+
+    @abstractmethod
+    def last_rows(self) -> list[list[str]]:
+        """The last few rows that are not empty, trimmed."""
+
+    def read(self, positions: Sequence[int]) -> Block:
+        cells = self.load(positions)
+        quoted = self._equal(cells[0], "") if self.blank_cells_are_quoted else None
+        for at in range(len(cells)):
+            cells[at] = trimmed(cells[at])
+        empty, header = self._empty_and_header_rows(dict(zip(positions, cells, strict=True)))
+        if quoted is not None:
+            empty &= ~quoted
+        if header.any():
+            self.warn(
+                "rows_skipped",
+                f"The header is repeated {header.sum()} time(s), first at "
+                f"{self.places([int(header.argmax())])[0]}. Those lines were skipped.",
+            )
+        kept = ~(empty | header)
+        kept[find_summary_rows(self, kept)] = False
+        if kept.all():
+            return Block(cells)
+        for at in range(len(cells)):
+            cells[at] = cells[at].filter(kept)
+        return Block(cells, np.flatnonzero(kept))
+
+    def _empty_and_header_rows(self, used: dict[int, pa.ChunkedArray]) -> tuple[Flags, Flags]:
+        """Other columns are read only while the used ones leave a row in doubt."""
+        n_rows = len(next(iter(used.values())))
+        empty, header = np.ones(n_rows, bool), np.ones(n_rows, bool)
+        others = [position for position in range(len(self.names)) if position not in used]
+        for group in [list(used), others[:1], others[1::2], others[2::2]]:
+            if group and (empty.any() or header.any()):
+                columns = used.values() if group[0] in used else map(trimmed, self.load(group))
+                for position, cells in zip(group, columns, strict=True):
+                    if empty.any():
+                        empty &= self._equal(cells, "")
+                    if header.any():
+                        header &= self._equal(cells, self.names[position])
+        # In a single column, a cell that equals the name may well be a label.
+        return empty, header & (len(self.names) > 1)
+
+    @staticmethod
+    def _equal(cells: pa.ChunkedArray, text: str) -> Flags:
+        return flags(pc.equal(cells, text))

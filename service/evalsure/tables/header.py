@@ -1,0 +1,59 @@
+"""Finding the header among a grid's first rows, under whatever titles stand above it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from evalsure.tables.names import Wanted, loose
+
+HEAD_ROWS = 200
+_MAX_TITLE_ROWS = 100
+_NUMERIC = re.compile(r"[-+−(]?[$€£]?[.,]?\d[\d.,' \u00a0\u202f]*(?:[eE][-+]?\d+)? ?[%)€]?")
+
+Rows = Sequence[Sequence[str]]
+
+
+def looks_numeric(cell: str) -> bool:
+    return len(cell) < 64 and _NUMERIC.fullmatch(cell) is not None
+
+
+def find_header(rows: Rows, wanted: Wanted) -> int:
+    """The header's index among trimmed rows, none of which is empty."""
+    by_shape = _by_shape(rows)
+    scores = [wanted.score(row) for row in rows[:_MAX_TITLE_ROWS]]
+    best = max(scores)
+    named = [i for i, score in enumerate(scores) if score == best > 0 and not _is_data(rows, i, wanted)]
+    if not named or by_shape in named:
+        return by_shape
+    return max(named, key=lambda i: sum(map(bool, rows[i])))
+
+
+def _is_data(rows: Rows, index: int, wanted: Wanted) -> bool:
+    """Whether the row's wanted names are values, which recur in their columns: a long table's models."""
+    row = rows[index]
+    hits = [at for at, cell in enumerate(row) if loose(cell) in wanted.all]
+    others = [other for other in rows if len(other) == len(row) and other != row]
+    return index > 0 and all(any(other[at] == row[at] for other in others) for at in hits)
+
+
+def _by_shape(rows: Rows) -> int:
+    """The first row that names the columns which most rows fill. An index column may lack a name."""
+    body = rows[len(rows) // 2 :]
+    fills = Counter(at for row in body for at, cell in enumerate(row) if cell)
+    columns = sorted(at for at, count in fills.items() if 2 * count > len(body))
+    needed = columns[1:] or columns
+    candidates = [(i, row) for i, row in enumerate(rows[:_MAX_TITLE_ROWS]) if not _is_comment(row)]
+
+    def filled(row: Sequence[str]) -> int:
+        return sum(at < len(row) and bool(row[at]) for at in needed)
+
+    full = next((i for i, row in candidates if filled(row) == len(needed)), 0)
+    if not any(map(looks_numeric, rows[full])):
+        return full
+    # A row with numbers is data, unless nothing above it could be a header with a name left out.
+    above = [i for i, row in candidates if i < full and sum(map(bool, row)) > 1]
+    return above[-1] if above else full
+
+
+def _is_comment(row: Sequence[str]) -> bool:
+    return row[0].startswith(("#", "```")) and row[0] != "#" and not any(row[1:])

@@ -1,0 +1,109 @@
+"""Columns to numbers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalsure.stats.arrays import Flags, Floats
+from evalsure.tables.column import Column, flags, kept_records, matching, to_numpy, trimmed
+from evalsure.tables.notation import parse_numbers
+
+ValueMap = Mapping[str, float]
+
+_MISSING = [
+    "NA",
+    "N/A",
+    "#N/A",
+    "#NA",
+    "<NA>",
+    "NaN",
+    "-NaN",
+    "NaT",
+    "Null",
+    "None",
+    "-",
+    "–",
+    "—",
+    "\\N",
+    ".",
+]
+_MISSING_SPELLINGS = sorted({spell(word) for word in _MISSING for spell in (str, str.lower, str.upper)})
+
+
+def blank_numbers(column: Column, value_map: ValueMap) -> Flags:
+    """Blank cells, and the words that stand for one where a number or a time belongs."""
+    if not column.is_text:
+        return column.blank()
+    mapped = {key.lower() for key in value_map}
+    words = pa.array(["", None, *(word for word in _MISSING_SPELLINGS if word.lower() not in mapped)])
+    return flags(pc.is_in(column.cells, words, skip_nulls=False))
+
+
+def read_numbers(column: Column, value_map: ValueMap, *, allow_booleans: bool = False) -> Floats:
+    """A column without blanks. `value_map` gives numbers for words, or for other numbers."""
+    column.reject_nested()
+    kind = column.cells.type
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind):
+        return _renumbered(to_numpy(column.cells).astype(np.float64, copy=False), value_map)
+    if pa.types.is_boolean(kind) and allow_booleans and not value_map:
+        return to_numpy(column.cells).astype(np.float64)
+    column = replace(column, cells=column.cells.cast(pa.string()))
+    if not value_map:
+        return _from_text(column, allow_booleans)
+    keys, cells = list(value_map), column.cells
+    if len({key.lower() for key in keys}) == len(keys):
+        keys, cells = pc.utf8_lower(pa.array(keys)).to_pylist(), pc.utf8_lower(cells)
+    choices = to_numpy(pc.index_in(cells, pa.array(keys)).fill_null(-1))
+    numbers: Floats = np.array(list(value_map.values()))[choices]
+    if (rest := choices < 0).any():
+        numbers[rest] = _renumbered(_from_text(column.keep(rest), allow_booleans), value_map)
+    return numbers
+
+
+def read_matrix(columns: Sequence[Column], value_map: ValueMap) -> Floats:
+    """Several columns of numbers, or one whose cells are lists of them."""
+    first = columns[0]
+    if len(columns) == 1 and (first.is_list or first.text_at(0).startswith("[")):
+        return _from_lists(first)
+    matrix = np.empty((len(first), len(columns)))
+    for at, column in enumerate(columns):
+        matrix[:, at] = read_numbers(column, value_map)
+    return matrix
+
+
+def _from_text(column: Column, allow_booleans: bool) -> Floats:
+    is_boolean = allow_booleans and column.text_at(0).lower() in ("true", "false")
+    if is_boolean and matching(column.cells, "(?i:true|false)").all():
+        return matching(column.cells, "(?i:true)").astype(np.float64)
+    return parse_numbers(column)
+
+
+def _renumbered(numbers: Floats, value_map: ValueMap) -> Floats:
+    result = numbers
+    for key, number in value_map.items():
+        try:
+            result = np.where(numbers == float(key), number, result)
+        except ValueError:
+            continue
+    return result
+
+
+def _from_lists(column: Column) -> Floats:
+    lists = column.cells
+    if not column.is_list:
+        texts = lists.cast(pa.string(), safe=False)
+        column.reject(
+            ~matching(texts, r"\[[^\[\]]*\]"), lambda found: f"Expected a list of numbers, not {found}."
+        )
+        lists = pc.split_pattern_regex(trimmed(pc.utf8_trim(texts, "[]")), r",\s*|\s+")
+    widths = to_numpy(pc.list_value_length(lists))
+    column.reject(
+        (widths != widths[0]) | (widths == 0),
+        lambda found: f"Expected {max(widths[0], 1)} numbers, as many as in the first row, not {found}.",
+    )
+    records = np.repeat(kept_records(column.records, np.ones(len(column), bool)), widths[0])
+    items = replace(column, cells=pc.list_flatten(lists), records=records)
+    return read_numbers(items, {}).reshape(len(column), -1)

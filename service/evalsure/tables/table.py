@@ -1,0 +1,115 @@
+"""What every format's reader provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+
+import pyarrow as pa
+
+from evalsure.limits import Cost, Limits
+from evalsure.stats.arrays import Ints
+from evalsure.stats.errors import InvalidInputError, list_some, quote
+from evalsure.stats.results import Caveat
+from evalsure.tables.names import NameIndex, Wanted
+
+
+class Budget:
+    """The limit on unpacked bytes, which a request's files share."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._spent: dict[int, int] = {}
+
+    def spend(self, source: "Source", n_bytes: int) -> None:
+        self._spent[id(source)] = max(n_bytes, self._spent.get(id(source), 0))
+        if sum(self._spent.values()) > self.limits.max_body_bytes:
+            cure = "Send only the columns in use, or each distinct row once with counts."
+            raise self.limits.exceeded("max_body_mb", f"Unpacked, {quote(source.name)} is too large", cure)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's name, and how the request wants it read. What is None is detected."""
+
+    name: str
+    form_field: str = "file"
+    wanted: Wanted = field(default_factory=Wanted)
+    budget: Budget = field(default_factory=lambda: Budget(Limits()))
+    delimiter: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    encoding: str | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+
+    def unreadable(self, cause: str) -> InvalidInputError:
+        return InvalidInputError(self.form_field, f"{quote(self.name)} {cause}")
+
+    def check_rows(self, n_rows: int) -> None:
+        self.budget.limits.check(Cost(rows=n_rows))
+
+    def check_unpacked(self, n_bytes: int) -> None:
+        """Declare that this file takes at least so many bytes."""
+        self.budget.spend(self, n_bytes)
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some columns of a table. Text is trimmed; a nested value is a list, or else JSON as binary."""
+
+    cells: list[pa.ChunkedArray]
+    records: Ints | None = None
+    """Each row's number among the file's records, from 0. None where no record was skipped."""
+
+
+class Table(ABC):
+    format: str
+    delimiter: str | None = None
+    sample: Sequence[str] = ()
+    """Text cells from the first rows, which show how the file writes numbers."""
+    decimal_marks: set[str] | None = None
+    """The marks that the sample shows, once they have been looked for."""
+
+    def __init__(self, source: Source, names: Sequence[str]) -> None:
+        self.source = source
+        self.names = list(names)
+        self.caveats: list[Caveat] = []
+
+    @abstractmethod
+    def read(self, positions: Sequence[int]) -> Block:
+        """These columns, and no others."""
+
+    @abstractmethod
+    def _places(self, records: Sequence[int]) -> list[str]: ...
+
+    def places(self, records: Sequence[int]) -> list[str]:
+        """Where the records are, such as "line 3 of 'scores.csv'". This may scan the file."""
+        return [f"{place} of {quote(self.source.name)}" for place in self._places(records)]
+
+    @cached_property
+    def _index(self) -> NameIndex:
+        return NameIndex(self.names)
+
+    def has(self, name: str) -> bool:
+        return bool(self._index.matches(name))
+
+    def find(self, name: str, field: str) -> int:
+        """The position of the column that a field names."""
+        matches, file = self._index.matches(name), quote(self.source.name)
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            found = list_some(self.names[position] for position in matches)
+            message = f"{quote(name)} could be any of the columns {found} of {file}. Spell it exactly"
+            raise InvalidInputError(field, f"{message}, or rename one.")
+        names = [known for known in self.names if known]
+        nearest = get_close_matches(name[:80], [known[:80] for known in names[:2000]], n=3)
+        listed = list_some(dict.fromkeys([*nearest, *names]) if len(names) > 10 else names)
+        raise InvalidInputError(
+            field, f"{file} has no column {quote(name)}. Set {field} to one of its columns: {listed}."
+        )
+
+    def warn(self, code: str, message: str) -> None:
+        self.caveats.append(Caveat(code, message))

@@ -1,0 +1,129 @@
+"""Excel workbooks (xlsx)."""
+
+import io
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from evalsure.stats.arrays import Flags
+from evalsure.stats.errors import InvalidInputError, list_some, quote
+from evalsure.tables.column import as_text, trim
+from evalsure.tables.grid import GridTable
+from evalsure.tables.header import HEAD_ROWS, find_header
+from evalsure.tables.names import NameIndex
+from evalsure.tables.table import Block, Source, Table
+from evalsure.tables.workbook_archive import DAMAGED, check_archive
+
+_THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
+
+def open_workbook(data: memoryview, source: Source) -> Table:
+    """The sheet that the request names, or else the first that has its columns."""
+    check_archive(data, source)
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = (workbook.get_sheet_by_name(name) for name in _sheet_names(workbook, source))
+        tables = [table for sheet in sheets if (table := _open_sheet(sheet, source))]
+    except CalamineError:
+        raise source.unreadable(DAMAGED) from None
+    if not tables:
+        raise source.unreadable("is empty where it was read. Check sheet and header_row.")
+    fits = [(source.wanted.score(table.names), len(table.names) > 1) for table in tables]
+    chosen, *others = (table for table, fit in zip(tables, fits, strict=True) if fit == max(fits))
+    chosen.check_header()
+    if others:
+        chosen.warn(
+            "sheet_chosen",
+            f"Sheet {quote(chosen.sheet.name)} of {quote(source.name)} was read, and not "
+            f"{list_some(table.sheet.name for table in others)}. Set sheet to choose.",
+        )
+    return chosen
+
+
+class SheetTable(GridTable):
+    format = "xlsx"
+
+    def __init__(self, sheet: CalamineSheet, head: list[tuple[int, list[str]]], source: Source) -> None:
+        at = 0 if source.header_row else find_header([row for _, row in head], source.wanted)
+        super().__init__(source, head[at][1], head[at][0], at)
+        self.sheet = sheet
+        self._is_number: dict[int, Flags] = {}
+        self._last_rows: list[list[str]] = []
+        self.sample = [
+            cell for row in islice(self._rows(), HEAD_ROWS) for cell in row if isinstance(cell, str)
+        ]
+
+    def read(self, positions: Sequence[int]) -> Block:
+        """A column of nothing but numbers gets them back as such."""
+        block = super().read(positions)
+        rows = slice(None) if block.records is None else block.records
+        for at, position in enumerate(positions):
+            if self._is_number[position][rows].all():
+                cells = block.cells[at]
+                block.cells[at] = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
+        return block
+
+    def load(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
+        self.source.check_rows(self.sheet.height - self.header_line)
+        columns: list[list[object]] = [[] for _ in positions]
+        last: deque[Sequence[object]] = deque(maxlen=8)
+        for row in self._rows():
+            for column, position in zip(columns, positions, strict=True):
+                column.append(row[position])
+            if row.count("") < len(row):
+                last.append(row)
+        self._last_rows = [[trim(_text(cell)) for cell in row] for row in last]
+        for column, position in zip(columns, positions, strict=True):
+            self._is_number[position] = np.array([type(c) in (float, int) or c == "" for c in column], bool)
+        return [pa.chunked_array([list(map(_text, column))], pa.string()) for column in columns]
+
+    def last_rows(self) -> list[list[str]]:
+        return self._last_rows
+
+    def _rows(self) -> Iterator[Sequence[object]]:
+        return islice(self.sheet.iter_rows(), self.header_line, None)
+
+    def _places(self, records: Sequence[int]) -> list[str]:
+        return [
+            f"line {self.header_line + 1 + record} in sheet {quote(self.sheet.name)}" for record in records
+        ]
+
+
+def _open_sheet(sheet: CalamineSheet, source: Source) -> SheetTable | None:
+    if sheet.start is None:
+        return None
+    numbered = islice(enumerate(sheet.iter_rows(), 1), (source.header_row or 1) - 1, None)
+    rows = ((line, [trim(_name(cell)) for cell in row]) for line, row in numbered)
+    head = list(islice(((line, row) for line, row in rows if any(row)), HEAD_ROWS))
+    return SheetTable(sheet, head, source) if head else None
+
+
+def _sheet_names(workbook: CalamineWorkbook, source: Source) -> list[str]:
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    if source.sheet is None:
+        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    matches = NameIndex(names).matches(source.sheet) or NameIndex(numbers).matches(source.sheet)
+    if not matches:
+        message = (
+            f"{quote(source.name)} has no sheet {quote(source.sheet)}. Its sheets are {list_some(names)}."
+        )
+        raise InvalidInputError("sheet", message)
+    return [names[matches[0]]]
+
+
+def _name(cell: object) -> str:
+    return as_text(int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell)
+
+
+def _text(cell: object) -> str:
+    text = _name(cell)
+    # Among cells of text, a fourth decimal keeps the number 1.234 from being read as a thousand.
+    return f"{text}0" if isinstance(cell, float) and _THREE_DECIMALS.fullmatch(text) else text

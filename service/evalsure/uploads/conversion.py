@@ -1,0 +1,84 @@
+"""Columns to the arrays that the request's fields take."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evalsure.schemas.columns import Kind
+from evalsure.stats.errors import FieldPath, InvalidInputError
+from evalsure.stats.results import Caveat
+from evalsure.tables import Column, read_labels, read_matrix, read_numbers, read_times
+from evalsure.tables.similar_labels import label_caveats
+from evalsure.uploads.form import Form
+from evalsure.uploads.needs import Need
+
+
+@dataclass(frozen=True)
+class Stack:
+    """A need's columns from one or more files, to be put end to end."""
+
+    path: FieldPath
+    need: Need
+    pieces: Sequence[Sequence[Column]]
+
+    @property
+    def columns(self) -> list[Column]:
+        return [column for piece in self.pieces for column in piece]
+
+
+def convert(stacks: Sequence[Stack], form: Form) -> tuple[dict[FieldPath, Any], list[Caveat]]:
+    """The arrays by their path in the body, and with them the form's own labels.
+
+    All class labels are typed together, and so are a field's groups or times in different files.
+    """
+    values: dict[FieldPath, Any] = {}
+    together: dict[tuple[Kind, FieldPath], list[Stack]] = defaultdict(list)
+    for stack in stacks:
+        need = stack.need
+        if need.is_label or need.kind is Kind.TIMES:
+            together[need.kind, () if need.kind is Kind.CLASSES else need.path].append(stack)
+        else:
+            values[stack.path] = _joined([_numbers(need, piece, form) for piece in stack.pieces], need)
+    classes, caveats = _classes(together.pop((Kind.CLASSES, ()), []), form)
+    for (kind, _), group in together.items():
+        if kind is Kind.TIMES:
+            times = iter(read_times([column for stack in group for column in stack.columns]))
+            values |= {
+                stack.path: _joined([next(times) for _ in stack.pieces], stack.need) for stack in group
+            }
+        else:
+            labels, _ = read_labels([stack.columns for stack in group])
+            values |= {stack.path: column for stack, column in zip(group, labels, strict=True)}
+            caveats += label_caveats(labels, are_classes=False)
+    return values | classes, caveats
+
+
+def _classes(stacks: list[Stack], form: Form) -> tuple[dict[FieldPath, Any], list[Caveat]]:
+    spelt = {name: [given] if isinstance(given, str) else given for name, given in form.labels.items()}
+    literals = [text for texts in spelt.values() for text in texts]
+    if not stacks and not literals:
+        return {}, []
+    columns, typed = read_labels([stack.columns for stack in stacks], literals)
+    values: dict[FieldPath, Any] = {stack.path: column for stack, column in zip(stacks, columns, strict=True)}
+    remaining = iter(typed)
+    for name, texts in spelt.items():
+        labels = [next(remaining) for _ in texts]
+        values[name,] = labels[0] if isinstance(form.labels[name], str) else labels
+    return values, list(label_caveats(columns, are_classes=True))
+
+
+def _numbers(need: Need, columns: Sequence[Column], form: Form) -> Any:
+    if need.is_matrix:
+        return read_matrix(columns, form.value_map)
+    return read_numbers(columns[0], form.value_map, allow_booleans=need.kind is Kind.VALUES)
+
+
+def _joined(pieces: list[Any], need: Need) -> Any:
+    if len({piece.shape[1:] for piece in pieces}) > 1:
+        raise InvalidInputError(
+            need.field, f"The files' lists in {need.field} differ in length. Make them equal."
+        )
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)

@@ -1,0 +1,150 @@
+"""A form's text, typed field by field."""
+
+import csv
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+import jiter
+from pydantic import ValidationError
+
+from evalsure.stats.errors import Fault, InvalidInputError, quote
+from evalsure.uploads.layout import FormField, Role, Schema
+from evalsure.uploads.options import FileOptions
+
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+_INTEGER = re.compile(r"[-+]?\d{1,100}", re.ASCII)
+_BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(
+    ("false", "0", "no", "off"), False
+)
+
+
+@dataclass(frozen=True)
+class Form:
+    options: FileOptions
+    values: dict[str, Any]
+    """The request's fields that are ready for its body."""
+    columns: dict[str, list[str]]
+    """What each per-row field says, before any commas are split: a column's name may hold one."""
+    labels: dict[str, str | list[str]]
+    """Class labels, which take their type with the class-label columns."""
+    where: dict[str, list[str]]
+    value_map: dict[str, float]
+
+
+def parse_form(
+    pairs: Sequence[tuple[str, str]], fields: Mapping[str, FormField], options: Mapping[str, FormField]
+) -> Form:
+    known = {**fields, **options}
+    texts: dict[str, list[str]] = {}
+    for name, text in pairs:
+        if kept := (text if name == "delimiter" and len(text) == 1 else text.strip()):
+            texts.setdefault(name if name in known else name.removesuffix("[]"), []).append(kept)
+    if unknown := [name for name in texts if name not in known]:
+        raise InvalidInputError.of(_unknown(name, known) for name in unknown)
+    where = _where(texts.pop("where", []))
+    read = {name: _read(name, known[name], given) for name, given in texts.items()}
+
+    def having(*roles: Role) -> dict[str, Any]:
+        return {name: value for name, value in read.items() if name in fields and fields[name].role in roles}
+
+    chosen = _options({name: value for name, value in read.items() if name not in fields})
+    return Form(
+        options=chosen,
+        values=having(Role.SCALAR, Role.LIST, Role.JSON),
+        columns=having(Role.COLUMN, Role.COLUMNS),
+        labels=having(Role.LABEL, Role.LABELS),
+        where=where,
+        value_map=_value_map(chosen.value_map),
+    )
+
+
+def split_list(text: str) -> list[str]:
+    """At commas outside quotes. A JSON array is a list too."""
+    if text.startswith("[") and text.endswith("]"):
+        try:
+            items = jiter.from_json(text.encode(errors="replace"))
+            return [item.strip() if isinstance(item, str) else str(item) for item in items]
+        except ValueError:
+            pass
+    items = next(csv.reader([re.sub(r"[\r\n]+", ",", text)], skipinitialspace=True))
+    return [item.strip() for item in items if item.strip()]
+
+
+def _unknown(name: str, known: Mapping[str, FormField]) -> Fault:
+    nearest = get_close_matches(name[:40].lower(), [*known, "file"], n=1, cutoff=0)[0]
+    return Fault((name,), f"This form has no field {quote(name)}. The nearest name is {nearest}.")
+
+
+def _read(name: str, field: FormField, texts: list[str]) -> Any:
+    if field.role is Role.COLUMNS:
+        return texts
+    if field.role is Role.LABELS:
+        return texts if len(texts) > 1 else split_list(texts[0])
+    if field.role is Role.LIST:
+        return [_scalar(item, field.schema.get("items", {})) for text in texts for item in split_list(text)]
+    text, *others = dict.fromkeys(texts)
+    if others:
+        raise InvalidInputError(
+            name, f"{name} was sent as both {quote(text)} and {quote(others[0])}. Send one."
+        )
+    if field.role is Role.JSON:
+        try:
+            return jiter.from_json(
+                text.encode(errors="replace"), allow_inf_nan=True, catch_duplicate_keys=True
+            )
+        except ValueError as error:
+            message = f"{name} is sent as JSON text, but {quote(text)} is not JSON: {str(error)[:120]}."
+            raise InvalidInputError(name, message) from None
+    if field.role is Role.COLUMN:
+        return [text]
+    return text if field.role is Role.LABEL else _scalar(text, field.schema)
+
+
+def _scalar(text: str, schema: Schema) -> Any:
+    """Text that fits none of the field's types stays text, for validation to refuse."""
+    types = {choice.get("type") for choice in schema.get("anyOf", [schema])}
+    if types & {"number", "integer"} and _NUMBER.fullmatch(text):
+        return int(text) if "integer" in types and _INTEGER.fullmatch(text) else float(text)
+    return _BOOLEANS.get(text.lower(), text) if "boolean" in types else text
+
+
+def _options(given: dict[str, Any]) -> FileOptions:
+    try:
+        return FileOptions.model_validate(given)
+    except ValidationError as error:
+        faults = (
+            Fault(each["loc"], f"{each['msg']}; found {quote(each['input'])}.") for each in error.errors()
+        )
+        raise InvalidInputError.of(faults) from None
+
+
+def _where(texts: list[str]) -> dict[str, list[str]]:
+    wanted: dict[str, list[str]] = {}
+    for text in texts:
+        # Swagger UI joins a list with commas, but a single value may hold one too.
+        pieces = text.split(",")
+        for condition in (
+            pieces if all("=" in piece for piece in pieces) and text.count("=") == len(pieces) else [text]
+        ):
+            column, equals, value = condition.partition("=")
+            if not equals or not column.strip():
+                message = f"where takes column=value, such as split=test, not {quote(condition)}."
+                raise InvalidInputError("where", message)
+            wanted.setdefault(column.strip(), []).append(value.strip())
+    return wanted
+
+
+def _value_map(pairs: list[str]) -> dict[str, float]:
+    numbers: dict[str, float] = {}
+    for pair in pairs:
+        text, _, number = (part.strip() for part in pair.rpartition("="))
+        if not text or not _NUMBER.fullmatch(number) or not math.isfinite(float(number)):
+            message = f"value_map takes text=number pairs, such as C=1,P=0.5,I=0, not {quote(pair)}."
+            raise InvalidInputError("value_map", message)
+        if numbers.setdefault(text, float(number)) != float(number):
+            raise InvalidInputError("value_map", f"value_map gives {quote(text)} two numbers. Give it one.")
+    return numbers

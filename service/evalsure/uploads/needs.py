@@ -1,0 +1,124 @@
+"""Which columns a form asks for, by name or by default, and as what."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from evalsure.schemas.columns import Kind
+from evalsure.schemas.forms import OneOf
+from evalsure.stats.errors import FieldPath
+from evalsure.tables import Wanted
+from evalsure.uploads.form import Form, split_list
+from evalsure.uploads.layout import Layout
+
+HasColumn = Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Need:
+    """The columns behind one array of the request's body."""
+
+    path: FieldPath
+    field: str
+    names: tuple[str, ...]
+    kind: Kind
+    is_matrix: bool = False
+
+    @property
+    def is_label(self) -> bool:
+        return self.kind in (Kind.CLASSES, Kind.NAMES)
+
+
+def wanted_columns(layout: Layout, form: Form, *, is_long: bool) -> Wanted:
+    options = form.options
+    named = [
+        name
+        for field, texts in form.columns.items()
+        if not (is_long and field == "models")
+        for text in texts
+        for name in split_list(text)
+    ]
+    keys = [name for name in (options.id, options.value, options.model) if name]
+    defaults = _default_fields(layout, form, lambda _: True)
+    return Wanted([*named, *keys, *form.where], [*defaults, *(("id", "value") if is_long else ())])
+
+
+def needs_of(
+    layout: Layout, form: Form, has: HasColumn, *, is_long: bool, also: Sequence[str] = ()
+) -> list[Need]:
+    """In a long table, or with a file per model, `models` is the one column that `value` names."""
+    columns = {field: [field] for field in (*_default_fields(layout, form, has), *also)} | form.columns
+    if is_long:
+        columns["models"] = [form.options.value or "value"]
+    return list(_needs(layout, form, columns, has, is_long))
+
+
+def deciding_fields(layout: Layout, form: Form, needs: Sequence[Need], has: HasColumn) -> list[str]:
+    """Optional fields that the file has a column for, and that would change how the others are read."""
+    given = form.values | {need.field: need.names[0] for need in needs}
+    return [
+        field
+        for field in layout.per_row
+        if field not in given
+        and has(field)
+        and any(
+            layout.per_row[need.field].kind_given(given | {field: field}) is not need.kind
+            for need in needs
+            if need.field in layout.per_row
+        )
+    ]
+
+
+def _needs(
+    layout: Layout, form: Form, columns: dict[str, list[str]], has: HasColumn, is_long: bool
+) -> Iterator[Need]:
+    given: dict[str, Any] = form.values | form.labels | {field: texts[0] for field, texts in columns.items()}
+    for field, marker in layout.per_row.items():
+        if field not in columns:
+            continue
+        kind, texts = marker.kind_given(given), columns[field]
+        if is_long and field == "models":
+            yield Need((field,), "value", tuple(texts), kind)
+        elif marker.shape == "column":
+            yield Need((field,), field, tuple(texts), kind)
+        else:
+            names = [name for text in texts for name in ([text] if has(text) else split_list(text) or [text])]
+            if marker.shape == "matrix":
+                yield Need((field,), field, tuple(names), kind, is_matrix=True)
+            else:
+                yield from (Need((field, name), field, (name,), kind) for name in names)
+
+
+def _default_fields(layout: Layout, form: Form, has: HasColumn) -> list[str]:
+    """The per-row fields that the request can't do without."""
+    model = layout.row_model
+    declared = model.model_fields
+    given = {*form.columns, *form.labels} | {
+        name for name, value in form.values.items() if name not in declared or value != declared[name].default
+    }
+    if layout.has_models and (form.options.value or form.options.model):
+        given.add("models")
+    needed = [name for name in layout.per_row if declared[name].is_required()]
+    needed += getattr(model, "needed_columns", lambda _: ())(form.values)
+    for choice in model.forms:
+        needed += _likeliest_form(choice, given, layout, has)
+    return [name for name in dict.fromkeys(needed) if name not in given]
+
+
+def _likeliest_form(choice: OneOf, given: set[str], layout: Layout, has: HasColumn) -> list[str]:
+    """The per-row fields of the form that fits what was sent. A file was, so it is one that has some."""
+    used = given.intersection(choice.fields)
+
+    def shortfall(required: list[str]) -> tuple[int, bool, int]:
+        columns = [name for name in required if name in layout.per_row]
+        lacking = [name for name in required if name not in given]
+        return (
+            sum(name not in columns for name in lacking),
+            not columns,
+            sum(name in columns and not has(name) for name in lacking),
+        )
+
+    fitting = [
+        form for form, allowed in zip(choice.required, choice.allowed, strict=True) if used <= {*allowed}
+    ]
+    return [name for name in min(fitting, key=shortfall, default=[]) if name in layout.per_row]
