@@ -120,6 +120,24 @@ def mcnemar_test(request: schemas.McNemarRequest) -> object:
 
 
 @family.operation(
+    "/delong",
+    result=schemas.DeLongResult,
+    example={
+        "y_true": [0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1],
+        "a": [0.1, 0.3, 0.2, 0.6, 0.4, 0.1, 0.8, 0.5, 0.9, 0.7, 0.35, 0.95],
+        "b": [0.2, 0.5, 0.1, 0.7, 0.6, 0.3, 0.6, 0.4, 0.8, 0.55, 0.25, 0.9],
+    },
+)
+def delong_test(request: schemas.DeLongRequest) -> object:
+    """DeLong's test of two AUCs.
+
+    Do two scores separate the classes equally well on one test set? It assumes independent rows, and warns
+    where a rare class or an AUC near 1 leaves too few misranked rows. For grouped rows use `/v1/compare`.
+    """
+    return significance.delong_test(**request.arguments(without="seed"))
+
+
+@family.operation(
     "/corrected-t",
     result=schemas.CorrectedTResult,
     example=_SPLIT_SCORES | {"n_train": 900, "n_test": 100, "rope": 0.01},

@@ -10,6 +10,7 @@ from evalsure.stats.significance.cross_validation import (
     corrected_t_test,
     five_by_two_test,
 )
+from evalsure.stats.significance.delong import delong_evidence, delong_test
 from evalsure.stats.significance.evidence import Evidence, Question
 from evalsure.stats.significance.friedman import friedman_test, mean_ranks
 from evalsure.stats.significance.mcnemar import mcnemar_evidence, mcnemar_test
@@ -28,6 +29,8 @@ __all__ = [
     "corrected_t_evidence",
     "corrected_t_test",
     "critical_difference",
+    "delong_evidence",
+    "delong_test",
     "five_by_two_test",
     "friedman_test",
     "group_shape_caveats",

@@ -10,6 +10,7 @@ from scipy import special
 from evalsure.stats.arrays import Flags, Floats, common_length, reject_where
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.labels import Labels
+from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.sample import check_counts
 from evalsure.stats.significance.conclusion import Conclusion, conclude
@@ -109,12 +110,15 @@ def mcnemar_test(
     [[both right, only a], [only b, neither]].
     """
     question = Question(alpha, alternative)
+    warnings: Caveats = ()
     if table is None:
         if a is None or b is None:
             raise InvalidInputError((), "Send a and b; or table.")
         common_length(y_true=y_true, a=a, b=b)
         cells = 2 * ~_is_right(a, y_true, "a") + ~_is_right(b, y_true, "b")
         table = np.bincount(cells, minlength=4).reshape(2, 2).astype(np.float64)
+        if y_true is not None and isinstance(a, Labels) and isinstance(b, Labels):
+            warnings = Classes.of({("y_true",): y_true, ("a",): a, ("b",): b}).caveats()
     table = np.asarray(table, np.float64)
     if table.shape != (2, 2):
         raise InvalidInputError("table", "The table is 2 by 2: [[both right, only a], [only b, neither]].")
@@ -131,7 +135,7 @@ def mcnemar_test(
         quantity="accuracy a − b",
         higher_is_better=higher_is_better,
         known_direction=True,
-        warnings=_disagreement(evidence, question),
+        warnings=warnings + _disagreement(evidence, question),
         table=counts.tolist(),
     )
 
@@ -147,11 +151,8 @@ def _is_right(column: Floats | Labels, y_true: Labels | None, field: str) -> Fla
     if isinstance(column, Labels):
         if y_true is None:
             raise InvalidInputError("y_true", f"{field} holds labels, so y_true is needed. Send it.")
-        if column.type != y_true.type:
-            raise InvalidInputError(
-                field, f"{field} holds {column.type} but y_true {y_true.type}. Convert one."
-            )
-        return np.asarray(column.levels[column.codes] == y_true.levels[y_true.codes])
+        classes = Classes.of({("y_true",): y_true, (field,): column})
+        return np.asarray(classes.codes(column, field) == classes.codes(y_true, "y_true"))
     values = np.asarray(column, np.float64)
     reject_where(
         (values != 0) & (values != 1),
