@@ -25,7 +25,15 @@ class ByteBudget:
         """A request that is alone always fits, so that a 503 never means "never"."""
         others = self.held - own
         if others and size > SMALL_BODY_BYTES and others + size > self.limits.max_queue_mb * MEGABYTE:
-            raise busy(f"The requests in progress reach {self.limits.describe('max_queue_mb')}.")
+            raise self._full()
+
+    def check_not_overdrawn(self, own: int) -> None:
+        """A response's size is known only once it exists, so slow readers can overdraw the budget."""
+        if self.held - own > self.limits.max_queue_mb * MEGABYTE:
+            raise self._full()
+
+    def _full(self) -> RefusalError:
+        return busy(f"The requests in progress reach {self.limits.describe('max_queue_mb')}.")
 
 
 class Share:

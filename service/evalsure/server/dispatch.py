@@ -26,9 +26,9 @@ class Dispatcher:
     def __init__(self, settings: Settings, telemetry: Telemetry) -> None:
         self.limits = limits = settings.limits
         self.budget = ByteBudget(limits)
-        self.pool = Pool(settings.workers, limits, telemetry)
+        self.pool = Pool("main", settings.workers, limits, telemetry)
         # Small uploads, reports and bootstraps need a worker too, and must not queue behind large work.
-        self._express = Pool(1, limits, telemetry)
+        self._express = Pool("express", 1, limits, telemetry)
         # A few milliseconds of work, and a few tenths of a second.
         self._at_once = limits.tightened(
             max_body_mb=SMALL_BODY_BYTES / MEGABYTE,
@@ -94,10 +94,11 @@ class Dispatcher:
 
     async def answer_in_worker(self, job: Job, pieces: list[bytes], *, gzip: bool, request_id: str) -> Reply:
         self._check_takes_work()
-        order, outcome = Order(job, self.limits, gzip), Outcome(None)
-        if not self.pool.has_idle_worker and sum(map(len, pieces)) <= SMALL_BODY_BYTES:
+        order, outcome, size = Order(job, self.limits, gzip), Outcome(None), sum(map(len, pieces))
+        if not self.pool.has_idle_worker and size <= SMALL_BODY_BYTES:
             outcome = await self._express.run(replace(order, ceiling=self._quick), pieces)
         if not (outcome.reply or outcome.failure):
+            self.budget.check_not_overdrawn(size)
             outcome = await self.pool.run(order, pieces)
         if outcome.failure:
             log("error", "failure", request_id=request_id, **outcome.failure)

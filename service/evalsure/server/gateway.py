@@ -22,6 +22,10 @@ _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"
 _COMMON_HEADERS = ((b"x-evalsure-version", __version__.encode()), (b"x-content-type-options", b"nosniff"))
 
 
+def new_request_id() -> str:
+    return os.urandom(16).hex()
+
+
 class Gateway:
     def __init__(self, app: ASGIApp, routes: Container[str], telemetry: Telemetry, access_log: bool) -> None:
         self.app, self.routes, self.telemetry, self.access_log = app, routes, telemetry, access_log
@@ -32,9 +36,7 @@ class Gateway:
             return
         started, status = perf_counter(), 0
         offered = header(scope, b"x-request-id")
-        scope[REQUEST_ID] = request_id = (
-            offered.decode() if _SAFE_ID.fullmatch(offered) else os.urandom(16).hex()
-        )
+        scope[REQUEST_ID] = request_id = offered.decode() if _SAFE_ID.fullmatch(offered) else new_request_id()
 
         async def send_with_headers(message: Message) -> None:
             nonlocal status

@@ -12,10 +12,12 @@ from evalsure.server.workers.memory import out_of_memory
 from evalsure.server.workers.messages import Order, Outcome
 from evalsure.server.workers.process import Worker, WorkerLostError
 
+_START_SECONDS = 120
+
 
 class Pool:
-    def __init__(self, size: int, limits: Limits, telemetry: Telemetry) -> None:
-        self.size, self._limits, self._telemetry = size, limits, telemetry
+    def __init__(self, name: str, size: int, limits: Limits, telemetry: Telemetry) -> None:
+        self.name, self.size, self._limits, self._telemetry = name, size, limits, telemetry
         self.waiting = 0
         self._turns = asyncio.Semaphore(size)
         # The last to finish is the next to start: it is warm, while a replacement is still loading.
@@ -51,6 +53,7 @@ class Pool:
             except OSError as error:
                 log("error", "worker_not_started", reason=error.strerror)
                 return
+            log("info", "worker_started", pool=self.name, pid=self._idle[0].pid)
 
     def close(self) -> None:
         for worker in (*self._idle, *self._busy, *self._dying):
@@ -87,7 +90,9 @@ class Pool:
         self._busy.add(worker)
         unfit_because = None
         try:
-            await worker.wait_until_ready()
+            # Loading doesn't count against the deadline, and a caller that leaves meanwhile doesn't undo it.
+            async with asyncio.timeout(_START_SECONDS):
+                await worker.wait_until_ready()
             unfit_because = "disconnect"
             async with asyncio.timeout(self._limits.deadline_seconds):
                 outcome = await worker.exchange(order, pieces)
@@ -115,6 +120,7 @@ class Pool:
         log(
             "warning" if cause == "lost" else "info",
             "worker_replaced",
+            pid=worker.pid,
             cause=cause,
             exit_code=worker.exit_code,
         )

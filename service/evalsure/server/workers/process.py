@@ -48,6 +48,7 @@ class Worker:
                 # Ctrl-C reaches only the server, which lets running work finish.
                 start_new_session=True,
             )
+        self.pid = self._process.pid
         self._is_ready = False
         self.close = weakref.finalize(self, _close, self._process, self._channel, self._stderr)
 
