@@ -1,4 +1,4 @@
-"""`evalsure serve` as a child process, for tests and for the checks that need a URL."""
+"""`evalsure serve` as a child process. `python -m tests.servers COMMAND {url}` runs a command against one."""
 
 import json
 import os
@@ -88,3 +88,8 @@ class LiveServer:
         families = text_string_to_metric_families(self.client.get("/metrics").text)
         samples = (sample for family in families for sample in family.samples if sample.name == name)
         return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+
+if __name__ == "__main__":
+    with LiveServer() as server:
+        sys.exit(subprocess.call([word.replace("{url}", server.url) for word in sys.argv[1:]]))

@@ -1,0 +1,97 @@
+# Every target sets up what it needs in .venv. `make help` lists them.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# The client generator needs an older Typer than the service does.
+TOOLS ?= .venv-tools
+PYTEST := $(BIN)/python -m pytest
+WITH_TOOLS := PATH="$(abspath $(TOOLS))/bin:$$PATH"
+PIN := $(BIN)/uv pip compile -q --universal --python-version 3.11 --fork-strategy fewest --no-annotate \
+	--custom-compile-command 'make constraints'
+# Passed on to the target's command: make run ARGS="--port 9000"
+ARGS ?=
+
+.DEFAULT_GOAL := help
+.PHONY: help run test lint format openapi calibration bench soak clients schemathesis nginx compose spark \
+	constraints clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
+
+run: $(VENV)/.installed ## Serve on 127.0.0.1:8000
+	@exec $(BIN)/evalsure serve $(ARGS)
+
+test: $(VENV)/.extra-test ## Run the tests
+	$(PYTEST) -q -rs --numprocesses auto --maxprocesses 4 $(ARGS)
+
+lint: $(VENV)/.extra-lint ## Check style, types and layers
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/.extra-lint ## Format the code
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+
+openapi: $(VENV)/.installed ## Export openapi/openapi.json
+	@mkdir -p openapi
+	$(BIN)/python -m evalsure.server.openapi openapi/openapi.json
+
+calibration: $(VENV)/.extra-test ## Measure coverage by simulation, and write docs/calibration.md
+	$(BIN)/python -m calibration $(ARGS)
+
+bench: $(VENV)/.extra-test $(VENV)/.extra-bench ## Time a real server beside its peers
+	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: $(VENV)/.extra-test ## Five minutes of mixed load: memory must stay flat, small requests quick
+	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+clients: $(VENV)/.extra-test $(TOOLS)/.installed tests/integration/typescript/node_modules ## Generate Python and TypeScript clients, and call a server (needs Node.js)
+	$(WITH_TOOLS) $(PYTEST) -q tests/integration/test_generated_clients.py $(ARGS)
+
+schemathesis: $(VENV)/.extra-test $(TOOLS)/.installed ## Fuzz every operation against the OpenAPI document
+	$(WITH_TOOLS) $(PYTEST) -q tests/integration/test_schemathesis.py $(ARGS)
+
+nginx: $(VENV)/.extra-test ## Kill one of two replicas behind deploy/nginx.conf (needs nginx)
+	$(PYTEST) -q tests/integration/test_nginx.py $(ARGS)
+
+compose: $(VENV)/.extra-test ## Validate docker-compose.yml (needs docker-compose)
+	$(PYTEST) -q tests/integration/test_compose.py $(ARGS)
+
+spark: $(VENV)/.extra-test ## Run the Spark recipe in local mode (needs Java 17)
+	$(BIN)/python -m pip install -q 'pyspark>=4,<5'
+	$(PYTEST) -q tests/integration/test_spark.py $(ARGS)
+
+constraints: $(BIN)/python ## Pin again after a change to pyproject.toml; ARGS=--upgrade takes the newest
+	$(BIN)/python -m pip install -q uv
+	$(PIN) pyproject.toml --all-extras -o constraints.txt $(ARGS)
+	$(PIN) tests/integration/tools.in -o tests/integration/tools.txt $(ARGS)
+
+clean: ## Remove the environment and the caches
+	rm -rf $(VENV) $(TOOLS) .*_cache .hypothesis build dist tests/integration/typescript/node_modules
+
+# Two installs into one environment must not overlap.
+.NOTPARALLEL:
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "evalsure needs Python 3.11 or later: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e .
+	@touch $@
+
+$(VENV)/.extra-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e '.[$*]'
+	@touch $@ $(VENV)/.installed
+
+$(TOOLS)/.installed: tests/integration/tools.txt
+	$(PYTHON) -m venv $(TOOLS)
+	$(TOOLS)/bin/python -m pip install -q --disable-pip-version-check -r $<
+	@touch $@
+
+tests/integration/typescript/node_modules: tests/integration/typescript/package-lock.json
+	npm ci --silent --no-audit --no-fund --prefix $(@D)
+	@touch $@
