@@ -17,6 +17,7 @@ from evalsure.stats.significance import Question, mcnemar_evidence, paired_t_tes
 
 POWER = 0.8
 WIDTH_TOLERANCE = 1.05
+PILOT = 500
 GROUP_SIZE, CORRELATION = 10, 0.3
 
 Draw = Callable[[np.random.Generator, int], np.ndarray]
@@ -74,6 +75,15 @@ def mean_width(shape: str, planned: float, rng: np.random.Generator, trials: int
     n = plan_validation_size(half_width=planned, std=1).n
     arms = [_arms(SHAPES[shape](rng, n)) for _ in range(trials)]
     return [WidthFinding(f"{shape}, ±{planned} SD", n, *_medians(arms, planned))]
+
+
+def piloted_width(shape: str, planned: float, rng: np.random.Generator, trials: int) -> list[Finding]:
+    """Each trial plans from a pilot of its own."""
+    draw = partial(SHAPES[shape], rng)
+    sizes = [plan_validation_size(half_width=planned, values=draw(PILOT)).n_with_skew for _ in range(trials)]
+    arms = [_arms(draw(n)) for n in sizes]
+    scenario = f"{shape}, ±{planned} SD, `n_with_skew` from a pilot of {PILOT}"
+    return [WidthFinding(scenario, int(np.median(sizes)), *_medians(arms, planned))]
 
 
 def grouped_width(planned: float, rng: np.random.Generator, trials: int) -> list[Finding]:
@@ -151,11 +161,13 @@ def describe(rows: Sequence[Finding]) -> str:
             "### Planned width",
             "The default interval of `metrics/mean` on the planned rows: its median half-width and longer "
             f"arm, over the planned half-width. The target is a half-width of at most ×{WIDTH_TOLERANCE}. "
-            "The usual n comes from the normal formula, ignoring groups.",
+            "The usual n comes from the normal formula, ignoring groups. A plan from `std` alone can't "
+            "allow for skew; one from a pilot does.",
             table(["Scenario", "Planned n", "Half-width", "Longer arm", "Usual n", "Its longer arm"], widths),
             "### Planned power",
             "How often the default test is significant, or its interval clears the margin, where "
-            f"{POWER:.0%} was planned. The usual n is the normal formula's, which for McNemar is Connor's.",
+            f"{POWER:.0%} was planned. The usual n is the normal formula's, which for McNemar is Connor's. "
+            "The t-test's plan assumes normal differences, so skew moves its power either way.",
             table(["Scenario", "Planned n", "Power, %", "Usual n", "Its power, %"], powers),
         ]
     )
@@ -173,6 +185,7 @@ SECTION = Section(
     "Planning",
     [
         *_cells(mean_width, *((shape, h) for shape in list(SHAPES)[:3] for h in (0.25, 0.1, 0.03))),
+        *_cells(piloted_width, *((shape, h) for shape in list(SHAPES)[:3] for h in (0.25, 0.1))),
         *_cells(grouped_width, (0.15,)),
         *_cells(proportion_width, (0.9, 0.03), (0.5, 0.1), (0.5, 0.02), (0.98, 0.04), (0.995, 0.005)),
         *_cells(

@@ -47,6 +47,19 @@ def test_a_pilot_gives_its_standard_deviation(api, rng, scale):
     assert result["warnings"] == []
 
 
+def test_a_skewed_pilot_plans_for_the_longer_arm(api, rng):
+    plan = api.ok(ROUTE, values=rng.normal(size=20_000) ** 2, half_width=0.2)
+    assert api.warnings(plan) == {"skewed"}
+
+    def longer_arm_at(n):
+        found = (
+            api.ok("metrics/mean", values=rng.normal(size=n) ** 2)["metrics"]["mean"] for _ in range(200)
+        )
+        return np.median([mean["upper"] - mean["value"] for mean in found])
+
+    assert longer_arm_at(plan["n_with_skew"]) <= 0.21 < longer_arm_at(plan["n"])
+
+
 def test_a_right_or_wrong_pilot_is_a_proportion(api):
     result = api.ok(ROUTE, values=np.arange(100) < 85, n=500)
     assert (result["method"], result["half_width"]) == ("exact", pytest.approx(longer_arm(0.85, 500)))

@@ -40,7 +40,7 @@ def bound_mean(request: schemas.MeanBoundRequest) -> object:
     """Bound the true mean of a bounded loss or score.
 
     Use it for a guarantee on held-out rows that needs no approximation. `binomial` is tightest for 0/1
-    values and `betting` for values that vary little; choose before you see the results. It assumes
+    values and `betting` for other values; choose before you see the results. It assumes
     independent rows from one distribution, a range and a number of rows fixed beforehand, and a model
     that was not tuned on these rows.
     """

@@ -39,7 +39,11 @@ class ValidationSizeRequest(Request):
 class ValidationSizeResult(Result):
     method: str = Field(description="The formula that was used.")
     n: int = Field(description="The number of rows: as sent, or the fewest that reach `half_width`.")
-    half_width: float = Field(description="The reach of the interval's longer arm: as sent, or on `n` rows.")
+    n_with_skew: int | None = Field(
+        description="From a pilot and `half_width`: the rows at which even the longer arm of the default, "
+        "skew-corrected interval fits. Use it for skewed losses, such as squared errors."
+    )
+    half_width: float = Field(description="The interval's reach: as sent, or on `n` rows.")
     confidence: float = Field(description="The level of the planned interval.")
     std: float | None = Field(description="The per-row standard deviation that was assumed.")
     proportion: float | None = Field(description="The proportion that was assumed.")

@@ -11,12 +11,11 @@ from evalsure.stats.errors import Fault, InvalidInputError
 from evalsure.stats.planning.hypothesis import Hypothesis
 from evalsure.stats.planning.mcnemar import mcnemar_power, mcnemar_rows
 from evalsure.stats.planning.paired_t import paired_t_power, paired_t_rows
+from evalsure.stats.planning.pilot import FEW_ROWS
 from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.significance.evidence import Alternative
 
 PlannedTest = Literal["paired_t", "mcnemar"]
-
-_FEW_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def _true_null(difference: float, null: Hypothesis) -> str:
 def _caveats(test: PlannedTest, difference: float, n: int, null: Hypothesis) -> Caveats:
     if not null.is_false(difference):
         return (Caveat("true_null", _true_null(difference, null)),)
-    if test == "paired_t" and n < _FEW_ROWS:
+    if test == "paired_t" and n < FEW_ROWS:
         message = f"On {n} rows this power needs nearly normal differences. Plan for more if they are skewed."
         return (Caveat("small_sample", message),)
     return ()

@@ -3,32 +3,32 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
-import numpy as np
 from scipy import special
 
-from evalsure.stats.arrays import Floats, unit_scale
+from evalsure.stats.arrays import Floats
 from evalsure.stats.bounds.deviation import hoeffding_epsilon
 from evalsure.stats.bounds.search import smallest_whole
 from evalsure.stats.bounds.terms import Range
-from evalsure.stats.checks.tails import heavy_tail_caveats
 from evalsure.stats.errors import Fault, InvalidInputError
 from evalsure.stats.intervals.binomial import clopper_pearson
+from evalsure.stats.planning.pilot import FEW_ROWS, Pilot
 from evalsure.stats.results import Caveat, Caveats
 
 SizeMethod = Literal["auto", "normal", "exact", "hoeffding"]
 HalfWidth = Callable[[float], float]
 """The half-width on a number of independent rows."""
 
-_FEW_ROWS = 30
-_FEW_EVENTS = 10
+_NOTABLE_SKEW = 1.1
 
 
 @dataclass(frozen=True)
 class SizePlan:
     method: str
     n: int
+    n_with_skew: int | None
     half_width: float
     confidence: float
     std: float | None
@@ -58,51 +58,49 @@ def plan_validation_size(
     """
     tail = (1 - confidence) / (2 * n_hypotheses)
     caveats: Caveats = ()
+    pilot = None
     if method == "hoeffding":
         reach, caveats = _hoeffding(Range.of(low, high), values, tail, design_effect)
         std = proportion = None
     else:
         if values is not None:
-            std, proportion, caveats = _read_pilot(values)
+            pilot = Pilot.of(values)
+            std, proportion, caveats = pilot.std, pilot.proportion, pilot.caveats
         elif proportion is not None:
             std = math.sqrt(proportion * (1 - proportion))
         if method == "auto":
             method = "normal" if proportion is None else "exact"
-        if method == "exact":
-            reach = _exact(proportion, tail)
-        else:
-            reach = _normal(std, tail, "proportion" if values is None else "values")
+        source = "values" if pilot else "proportion"
+        reach = _exact(proportion, tail) if method == "exact" else _normal(std, tail, source)
 
+    n_with_skew = None
     if n is not None:
-        half_width = reach(min(n / design_effect, 1e300))
+        half_width = reach(n / design_effect)
     elif half_width is not None:
         n = _rows_for(half_width, reach, design_effect)
+        if n is None:
+            raise InvalidInputError("half_width", "No n up to 2^53 is enough. Ask for a wider interval.")
+        if pilot and proportion is None:
+            n_with_skew = _rows_for(half_width, partial(pilot.longer_arm, tail=tail), design_effect, near=n)
     else:
         raise InvalidInputError("half_width", "Send half_width; or n.")
     if method == "normal":
         caveats += _normal_caveats(n / design_effect, proportion)
-    return SizePlan(method, n, half_width, confidence, std, proportion, caveats)
+        if pilot and proportion is None and half_width and n / design_effect >= FEW_ROWS:
+            caveats += _skew_caveats(pilot.longer_arm(n / design_effect, tail) / half_width, n_with_skew)
+    return SizePlan(method, n, n_with_skew, half_width, confidence, std, proportion, caveats)
 
 
-def _rows_for(half_width: float, reach: HalfWidth, design_effect: float) -> int:
-    if n := smallest_whole(lambda rows: reach(min(rows / design_effect, 1e300)) <= half_width):
-        return n
-    raise InvalidInputError("half_width", "No n up to 2^53 gives so narrow an interval. Ask for a wider one.")
+def _rows_for(half_width: float, reach: HalfWidth, design_effect: float, near: int = 1) -> int | None:
+    return smallest_whole(lambda rows: reach(rows / design_effect) <= half_width, near=near)
 
 
-def _read_pilot(values: Floats) -> tuple[float, float | None, Caveats]:
-    if len(values) < 2:
-        raise InvalidInputError("values", "One value shows no spread. Send a larger pilot, or std.")
-    scale = unit_scale(values)
-    std = float(np.std(values / scale - values[0] / scale, ddof=1)) * scale
-    proportion = float(values.mean()) if ((values == 0) | (values == 1)).all() else None
-    caveats = heavy_tail_caveats(values)
-    rare = proportion is not None and round(len(values) * min(proportion, 1 - proportion)) < _FEW_EVENTS
-    if rare or len(values) < _FEW_ROWS:
-        few = f"fewer than {_FEW_EVENTS} of the rarer outcome" if rare else f"only {len(values)} values"
-        message = f"The pilot has {few}, so the plan may be far off. Plan again once more rows are in."
-        caveats += (Caveat("small_sample", message),)
-    return std, proportion, caveats
+def _skew_caveats(ratio: float, n_with_skew: int | None) -> Caveats:
+    if ratio <= _NOTABLE_SKEW:
+        return ()
+    cure = f"Plan for n_with_skew, {n_with_skew:,} rows." if n_with_skew else "Allow for that."
+    message = f"With the pilot's skew, the interval's longer arm will be {ratio:.2f} times half_width. {cure}"
+    return (Caveat("skewed", message),)
 
 
 def _normal(std: float | None, tail: float, source: str) -> HalfWidth:
@@ -149,7 +147,7 @@ def _normal_caveats(rows: float, proportion: float | None) -> Caveats:
     if proportion is not None:
         message = "The exact interval that a proportion gets is wider than this plan. Use the method exact."
         return (Caveat("approximate", message),)
-    if rows < _FEW_ROWS:
-        message = f"Below {_FEW_ROWS} independent rows, real intervals are wider than planned. Plan for more."
+    if rows < FEW_ROWS:
+        message = f"Below {FEW_ROWS} independent rows, real intervals are wider than planned. Plan for more."
         return (Caveat("small_sample", message),)
     return ()
