@@ -86,7 +86,7 @@ def _stir(placement: Placement) -> None:
 
 
 def _widening(gap: int, ours: Ints, theirs: Ints) -> Ints:
-    return np.maximum(np.abs(ours - theirs) - gap, 0)
+    return rows_beyond(ours - theirs, np.array([-gap, gap]))
 
 
 def _cut_in_order(group_sizes: Ints, sizes: list[int]) -> Ints:

@@ -53,20 +53,26 @@ class ClassBalancer:
     def run(self) -> None:
         step_size = len(self.mix.rows) + 200 * int(np.diff(self.mix.starts).max())
         patience = min(len(self.placement.groups), 20) + 2 * min(self.placement.n_sides, 10) ** 2
-        idle = 0
-        for step in range(affordable_steps(MOST_STEPS, step_size)):
-            idle = 0 if self._exchange(*self._choose(step)) else idle + 1
+        n_steps, idle = affordable_steps(MOST_STEPS, step_size), 0
+        within_reach = np.minimum(np.bincount(self.mix.klass), self.placement.n_sides)
+        short = np.flatnonzero(np.count_nonzero(self.table, axis=1) < within_reach)
+        for klass in np.tile(self.placement.random.permutation(short), 3)[:n_steps].tolist():
+            if not self.table[klass].all():
+                self._exchange(*self._between_extremes(self.table[klass], klass))
+        for step in range(n_steps):
+            klass = self.placement.below(len(self.table))
+            # In turn: any two sides, the extremes by size, and the extremes in one class.
+            rows = (None, self.placement.loads, self.table[klass])[step % 3]
+            idle = 0 if self._exchange(*self._between_extremes(rows, klass)) else idle + 1
             if idle > patience:
                 break
 
-    def _choose(self, step: int) -> tuple[int, int, Ints]:
-        """In turn: any two sides; the extremes by size; the extremes in some class, with a group of it."""
+    def _between_extremes(self, rows: Ints | None, klass: int) -> tuple[int, int, Ints]:
+        """The sides with most and least `rows` for their share, and a pool with some of the class."""
         placement, mix = self.placement, self.mix
-        klass = placement.below(len(mix.class_sizes))
-        fullness = (self.table[klass] if step % 3 == 2 else placement.loads) / self.shares
-        first, second = int(fullness.argmax()), int(fullness.argmin())
-        if step % 3 == 0 or first == second:
-            first, second = placement.random_pair()
+        first, second = placement.random_pair()
+        if rows is not None and np.ptp(fullness := rows / self.shares):
+            first, second = int(fullness.argmax()), int(fullness.argmin())
         holders = mix.group[mix.klass == klass]
         chosen = placement.some(holders[placement.sides[holders] == first], 2)
         return first, second, placement.pool(first, second, *chosen.tolist())

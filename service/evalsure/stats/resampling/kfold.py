@@ -46,7 +46,8 @@ def kfold_splits(
     _require_enough(design, n_splits, "n_splits", "there are")
     random = np.random.RandomState(seed) if shuffle else None
     repeats = [_folds(design, n_splits, random) for _ in range(n_repeats)]
-    splits, inner_folds, warnings = None, [], _caveats(design, repeats, n_splits)
+    splits, warnings = None, _caveats(design, repeats, n_splits)
+    inner_folds: list[Ints] = []
     if layout == "indices":
         rows = np.arange(design.n)
         splits = [
