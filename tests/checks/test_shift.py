@@ -30,10 +30,10 @@ def test_each_feature_agrees_with_scipy(rng, n, m):
         assert feature.outside_fraction == np.mean((theirs < ours.min()) | (theirs > ours.max()))
 
 
-@pytest.mark.parametrize("n", [5, 7, 13, 60])
-def test_interleaved_sides_are_as_alike_as_can_be(n):
+@pytest.mark.parametrize(("n", "offset"), [(5, 0.5), (7, 0.5), (60, 1.5), (135, 2.5)])
+def test_interleaved_sides_are_as_alike_as_can_be(n, offset):
     reference = np.arange(float(n))[:, None]
-    assert check_shift(reference, reference + 0.5).features[0].p_value == 1
+    assert check_shift(reference, reference + offset).features[0].p_value == 1
 
 
 def test_chance_is_what_leaving_one_reference_row_out_gives(api, rng):

@@ -66,6 +66,12 @@ def test_counts_act_as_the_expanded_rows(rng, n):
             )
 
 
+def test_the_shortcut_for_a_few_rows_changes_no_verdict(rng):
+    for n in [*range(1, 160)] * 5:
+        values = rng.standard_t(1.5, n).round(rng.integers(0, 4)) * 10.0 ** rng.choice([-200, 0, 0, 200])
+        assert bool(heavy_tail_caveats(values)) == bool(heavy_tail_caveats(values, counts=np.ones(n)))
+
+
 def test_huge_counts_are_not_expanded():
     values = 1.1 ** np.arange(240)
     counts = np.floor(2.0**49 * values**-1.5)

@@ -211,3 +211,8 @@ def test_unshuffled_folds_ignore_the_seed(api):
         api.ok("resample/kfold", groups=groups, stratify=labels, shuffle=False, seed=s) for s in (1, 2)
     )
     assert first["splits"] == second["splits"]
+
+
+def test_whole_number_measurements_are_pointed_to_bins(api):
+    (warning,) = api.ok("resample/kfold", stratify=[*range(30)] * 2)["warnings"]
+    assert "stratify_bins" in warning["message"]

@@ -33,6 +33,6 @@ def ks_p_value(first: Floats, second: Floats, statistic: float) -> float:
     if max(len(first), len(second)) > MOST_ROWS_EXACT:
         return float(stats.kstwo.sf(statistic, round(effective)))
     # Here SciPy's exact sum can round to just above 1, which it takes for a failure.
-    if limit > 1 - 1e-12 or round(statistic * pairs) <= min(len(first), len(second)):
+    if limit > 1 - 1e-9 or round(statistic * pairs) <= min(len(first), len(second)):
         return 1.0
     return float(stats.ks_2samp(first, second, method="exact").pvalue)

@@ -15,6 +15,9 @@ FEWEST_ROWS = 10
 # and squared-normal losses under 5% at every sample size.
 _UNEVEN_SCORE = 3.0
 _ROUNDING = 1e-12
+# Distances that tie with the floor would count as excesses of 0, and make a coarse grid look uneven.
+_ABOVE_A_TIE = 1 + 1e-9
+_MOST_ROWS_SCREENED = 150
 
 
 @dataclass(frozen=True)
@@ -46,21 +49,44 @@ def fit_tail(values: Floats, counts: Floats | None = None) -> TailFit | None:
     if m < FEWEST_ROWS:
         return None
     k = math.isqrt(m)
-    n_excesses = max(4, min(m // 4, 4 * k))
     excess_floor, hill_floor, largest = order_statistics(
-        distances, counts, [m - 1 - n_excesses, m - 1 - k, m - 1]
+        distances, counts, [m - 1 - _n_excesses(m), m - 1 - k, m - 1]
     )
-    # Distances that tie with the floor would count as excesses of 0, and make a coarse grid look uneven.
-    beyond = distances > excess_floor * (1 + 1e-9)
+    beyond = distances > excess_floor * _ABOVE_A_TIE
     top, top_counts = distances[beyond], None if counts is None else counts[beyond]
     log_ratios = _sum(np.log(np.maximum(top, hill_floor)) - np.log(hill_floor), top_counts)
+    excesses = (top - excess_floor) / largest
+    sums = _total(top, top_counts), _sum(excesses, top_counts), _sum(excesses * excesses, top_counts)
     return TailFit(
         distances=distances,
         k=k,
         index=k / log_ratios if log_ratios > 0 else math.inf,
         largest_share=1 / _sum(np.square(distances / largest), counts),
-        uneven=_greenwood_score((top - excess_floor) / largest, top_counts) > _UNEVEN_SCORE,
+        uneven=_greenwood_score(*sums) > _UNEVEN_SCORE,
     )
+
+
+def is_plainly_even(values: Floats) -> bool:
+    """A shortcut past `fit_tail` for a few rows, where NumPy's calls cost more than the arithmetic.
+
+    True means that the tail is not uneven. False means nothing.
+    """
+    if not 0 < len(values) <= _MOST_ROWS_SCREENED:
+        return False
+    ordered = sorted(values.tolist())
+    median = (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+    distances = sorted([abs(value - median) for value in ordered if value != median])
+    if len(distances) < FEWEST_ROWS:
+        return True
+    if not 1e-100 < _ROUNDING * distances[-1] < min(distances[0], 1e100):
+        return False
+    floor, *top = distances[-1 - _n_excesses(len(distances)) :]
+    excesses = [distance - floor for distance in top if distance > floor * _ABOVE_A_TIE]
+    return _greenwood_score(len(excesses), sum(excesses), math.hypot(*excesses) ** 2) < _UNEVEN_SCORE - 0.01
+
+
+def _n_excesses(n_distances: int) -> int:
+    return max(4, min(n_distances // 4, 4 * math.isqrt(n_distances)))
 
 
 def _distances_from_median(values: Floats, counts: Floats | None) -> tuple[Floats, Floats | None]:
@@ -77,12 +103,11 @@ def _distances_from_median(values: Floats, counts: Floats | None) -> tuple[Float
     return distances[kept], None if counts is None else counts[kept]
 
 
-def _greenwood_score(excesses: Floats, counts: Floats | None) -> float:
-    """Σy² / (Σy)², standardised by its exact mean and variance for exponential excesses y."""
-    j = _total(excesses, counts)
+def _greenwood_score(j: int, total: float, total_squares: float) -> float:
+    """Σy² / (Σy)², standardised by its exact mean and variance for j exponential excesses y."""
     if j < 2:
         return 0.0
-    statistic = _sum(excesses * excesses, counts) / _sum(excesses, counts) ** 2
+    statistic = total_squares / total**2
     return (statistic * (j + 1) - 2) / math.sqrt(4 * (j - 1) / ((j + 2) * (j + 3)))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from evalsure.stats.arrays import Floats, thinned, unit_scale
-from evalsure.stats.checks.tail_fit import FEW_DISTINCT, FEWEST_ROWS, TailFit, fit_tail
+from evalsure.stats.checks.tail_fit import FEW_DISTINCT, FEWEST_ROWS, TailFit, fit_tail, is_plainly_even
 from evalsure.stats.results import Caveat, Caveats, Estimate
 
 Existence = Literal["yes", "doubtful", "no"]
@@ -47,6 +47,8 @@ def heavy_tail_caveats(values: Floats, *, counts: Floats | None = None, subject:
 
     `subject` is a plural that names the values in the message. `counts` act as expanded rows.
     """
+    if counts is None and is_plainly_even(values):
+        return ()
     return _heavy_caveats(fit_tail(values, counts), subject)
 
 

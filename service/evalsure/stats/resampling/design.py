@@ -82,6 +82,8 @@ class Design:
             f"{missing.sum()} of the {len(missing)} {kind} ({names}) didn't reach {where}, so some metrics "
             f"will be undefined there. {merge}, send more {self.units} of them, or {cure}."
         )
+        if not self.binned and 4 * len(missing) > self.n and len(missing) > 10:
+            message += " If stratify holds measurements, not classes, send stratify_bins."
         return (Caveat("rare_class", message),)
 
 
