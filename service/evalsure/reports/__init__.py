@@ -1,17 +1,49 @@
-"""Results as pages for people to read."""
+"""Results as pages for people to read. Jinja2 and Matplotlib are imported on first use."""
+
+import re
+from importlib import import_module
 
 from evalsure.schemas.base import Request, Result
+from evalsure.schemas.checks import TailsResult
+from evalsure.schemas.decisions import CompareResult, SelectResult
+from evalsure.schemas.metrics import ClassificationResult, ScoresRequest, ScoresResult
+
+# Each of these modules has `build(request, result) -> Page`.
+_BUILDERS: dict[type[Result], str] = {
+    CompareResult: "evalsure.reports.compare.sections",
+    SelectResult: "evalsure.reports.selection",
+    ClassificationResult: "evalsure.reports.metrics.classification",
+    ScoresResult: "evalsure.reports.metrics.scores",
+    TailsResult: "evalsure.reports.tails",
+}
+_GATE_COMMENT = re.compile(r"(?:<!doctype html>\n)?<!-- evalsure gate: (pass|fail|inconclusive|none) -->")
 
 
 def formats(result: type[Result]) -> tuple[str, ...]:
     """The formats besides JSON in which such a result can be shown."""
-    return ()
+    if result is CompareResult:
+        return ("html", "markdown")
+    return ("html",) if result in _BUILDERS else ()
 
 
 def with_plot_data(request: Request) -> Request:
     """The request, asking also for whatever its report draws."""
-    return request
+    return request.model_copy(update={"curves": True}) if isinstance(request, ScoresRequest) else request
 
 
 def render(request: Request, result: Result, format: str) -> str:
-    raise NotImplementedError
+    if format == "markdown" and isinstance(result, CompareResult):
+        from evalsure.reports.compare.markdown import to_markdown
+
+        return to_markdown(result)
+    if format != "html" or type(result) not in _BUILDERS:
+        raise ValueError(f"A {type(result).__name__} has no {format} report.")
+    from evalsure.reports.html import to_html
+
+    return to_html(import_module(_BUILDERS[type(result)]).build(request, result))
+
+
+def stated_gate(report: str) -> str | None:
+    """The gate, or `none`, from the comment that opens a comparison's report, ahead of any user's text."""
+    found = _GATE_COMMENT.match(report)
+    return found[1] if found else None

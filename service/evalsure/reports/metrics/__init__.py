@@ -1,0 +1,1 @@
+"""The HTML reports of the metrics routes."""

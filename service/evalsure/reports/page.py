@@ -1,0 +1,123 @@
+"""What a report says, apart from how it is shown."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from evalsure.reports.text import counted
+from evalsure.schemas.base import ResultWarning
+
+Item = TypeVar("Item")
+Tone = Literal["good", "fine", "bad", "unsure", "neutral"]
+
+MOST_TABLE_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Badge:
+    text: str
+    tone: Tone
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    kind: Literal["name", "number", "text"] = "number"
+
+
+Row = Sequence[str | Badge]
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    note: str = ""
+
+    @classmethod
+    def of(
+        cls,
+        columns: Sequence[Column],
+        items: Sequence[Item],
+        row: Callable[[Item], Row],
+        limit: int = MOST_TABLE_ROWS,
+        order: str = "",
+    ) -> "Table":
+        """A row for each of the first items. A column that is blank throughout is left out."""
+        rows = [row(item) for item in items[:limit]]
+        used = [index for index in range(len(columns)) if any(cells[index] for cells in rows)]
+        note = left_out(len(rows), len(items), "row", order)
+        return cls(
+            [columns[index] for index in used],
+            [[cells[index] for index in used] for cells in rows],
+            f"{note} The JSON result has them all." if note else "",
+        )
+
+
+@dataclass(frozen=True)
+class Plot:
+    description: str
+    svg: str
+    narrow_svg: str = ""
+    """Takes the place of `svg` on a small screen."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    caption: str = ""
+    plots: Sequence[Plot] = ()
+    note: str = ""
+    table: Table | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    kind: str
+    headline: str
+    summary: str
+    facts: Sequence[tuple[str, str]]
+    sections: Sequence[Section]
+    warnings: Sequence[ResultWarning]
+    methods: Sequence[tuple[str, str]]
+    seed: int
+    tone: Tone = "neutral"
+    reasons: Sequence[str] = ()
+    gate: str = ""
+
+
+def left_out(shown: int, total: int, noun: str, order: str = "") -> str:
+    if shown >= total:
+        return ""
+    return f"Showing {shown:,} of {counted(total, noun)}{f', {order}' if order else ''}."
+
+
+def in_words(identifier: str) -> str:
+    """A metric's name for a heading."""
+    return _METRIC_NAMES.get(identifier, identifier.replace("_", " ").capitalize())
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(dict.fromkeys(names))
+
+
+_METRIC_NAMES = {
+    "brier": "Brier score",
+    "ece": "Calibration error (ECE)",
+    "f1": "F1",
+    "fnr": "False negative rate",
+    "fpr": "False positive rate",
+    "kappa": "Cohen's kappa",
+    "macro_f1": "Macro F1",
+    "mae": "MAE",
+    "mape": "MAPE",
+    "mcc": "MCC",
+    "mse": "MSE",
+    "npv": "Negative predictive value",
+    "r2": "R²",
+    "rmse": "RMSE",
+    "roc_auc": "ROC AUC",
+    "tnr": "True negative rate",
+    "tpr": "True positive rate",
+    "weighted_f1": "Weighted F1",
+}

@@ -1,0 +1,69 @@
+"""The confusion matrix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from evalsure.reports.numbers import amount
+from evalsure.reports.page import Plot
+from evalsure.reports.plots import canvas
+from evalsure.reports.text import display_width, shortened
+from evalsure.stats.arrays import Floats
+
+_SHADES = LinearSegmentedColormap.from_list("share", ["#f5f8fb", "#7fb5d8", "#00548a"])
+_PREFIXES = ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"))
+
+
+@dataclass(frozen=True)
+class Confusion:
+    labels: Sequence[str]
+    cells: Floats
+    shares: Floats
+    """Each cell's part of its true class."""
+
+
+def confusion_plot(confusion: Confusion) -> Plot:
+    return canvas.responsive("Confusion matrix", partial(_draw, confusion))
+
+
+def _draw(confusion: Confusion, figure: Figure, width: int) -> None:
+    labels = [shortened(label, 22 if width == canvas.WIDE else 10) for label in confusion.labels]
+    k, longest = len(labels), max(map(display_width, labels)) * 7.0
+    left = longest + 36
+    cell_width = min((width - left - 2) / k, 130)
+    cell_height = min(cell_width, max(26, min(76, 330 / k)))
+    upright = longest > cell_width - 6
+    top, spare = 34 + (longest if upright else 12), width - left - k * cell_width
+    axes = canvas.add_axes(figure, width, top + k * cell_height + 2, (top, spare / 2, 2, left + spare / 2))
+    # The square root keeps rare errors visible beside a full diagonal.
+    shades = np.sqrt(confusion.shares)
+    axes.pcolormesh(shades, cmap=_SHADES, vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
+    size = min(12.5, cell_height * 0.75)
+    axes.set_xticks(np.arange(k) + 0.5, labels, rotation=90 * upright, size=size)
+    axes.set_yticks(np.arange(k) + 0.5, labels, size=size)
+    axes.set(xlabel="Predicted", ylabel="True", ylim=(k, 0))
+    axes.xaxis.tick_top()
+    axes.xaxis.set_label_position("top")
+    axes.tick_params(length=0, pad=6, labelcolor=canvas.INK)
+    axes.spines[:].set_visible(False)
+    if cell_width < 22:
+        return
+    size = 17 if k <= 4 else 12 if cell_width >= 32 else 10
+    for (row, column), count in np.ndenumerate(confusion.cells):
+        if count or k <= 4:
+            text = _fitted(float(count), int(cell_width / (0.58 * size)))
+            colour = "white" if shades[row, column] > 0.72 else canvas.INK
+            axes.text(column + 0.5, row + 0.5, text, size=size, color=colour, ha="center", va="center")
+
+
+def _fitted(count: float, characters: int) -> str:
+    if len(text := amount(count)) <= characters:
+        return text
+    for unit, prefix in _PREFIXES:
+        if unit <= count < 1000 * unit:
+            return f"{count / unit:.{int(count < 10 * unit)}f}{prefix}"
+    return f"{count:.0f}" if 1 <= count < 1000 else f"{count:.1g}"

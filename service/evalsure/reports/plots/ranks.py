@@ -1,0 +1,58 @@
+"""The critical-difference diagram (Demšar, 2006)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from evalsure.reports.page import Plot
+from evalsure.reports.plots import canvas
+from evalsure.reports.text import display_width, shortened
+
+
+@dataclass(frozen=True)
+class RankDiagram:
+    mean_ranks: Sequence[tuple[str, float]]
+    """Best first."""
+    n_models: int
+    bars: Sequence[Sequence[int]]
+    """Each bar's members, as ascending positions in `mean_ranks`."""
+    critical_difference: float | None
+
+
+def rank_plot(diagram: RankDiagram) -> Plot:
+    return canvas.responsive("Critical-difference diagram of the mean ranks", partial(_draw, diagram))
+
+
+def _draw(diagram: RankDiagram, figure: Figure, width: int) -> None:
+    names, ranks = zip(*diagram.mean_ranks, strict=True)
+    columns = 24 if width == canvas.WIDE else 10
+    side = min(max(display_width(name[:80]) for name in names), columns) * 7.2 + 14
+    per_side, first_row = (len(ranks) + 1) // 2, 26 + 9 * len(diagram.bars)
+    depth = first_row + 24 * per_side - 8
+    axes = canvas.add_axes(figure, width, depth + 66, (66, side, 0, side))
+    last = diagram.n_models if len(ranks) == diagram.n_models else ranks[-1]
+    reach = max(last - 1, diagram.critical_difference or 0, 1)
+    low, high = 1 - reach * 0.08, 1 + reach * 1.08
+    axes.set(xlim=(low, high), ylim=(depth, 0), yticks=[])
+    axes.spines[["left", "bottom"]].set_visible(False)
+    axes.spines["top"].set(visible=True, bounds=(1, max(last, 2)))
+    ticks = MaxNLocator(10 if width == canvas.WIDE else 5, integer=True).tick_values(1, max(last, 2))
+    axes.set_xticks([1, *(tick for tick in ticks if 1 + reach / 12 < tick <= last)])
+    axes.xaxis.tick_top()
+
+    for place, (name, rank) in enumerate(diagram.mean_ranks):
+        on_left = place < per_side
+        y = first_row + 24 * (place if on_left else len(ranks) - 1 - place)
+        edge, align, nudge = (low, "right", -6) if on_left else (high, "left", 6)
+        axes.plot([rank, rank, edge], [0, y, y], color="#8793a1", linewidth=1)
+        label = shortened(name, columns)
+        axes.annotate(label, (edge, y), (nudge, -4), textcoords="offset points", ha=align, size=13)
+    for level, members in enumerate(diagram.bars):
+        at = [ranks[member] for member in members]
+        axes.plot(at, [13 + 9 * level] * len(at), "o-", color=canvas.BLUE, linewidth=3.5, markersize=5.5)
+    if gap := diagram.critical_difference:
+        axes.plot([1, 1 + gap], [-38, -38], "|-", color=canvas.INK, linewidth=1.2, clip_on=False)
+        axes.text(1, -48, f"Critical difference {gap:.2f}", color=canvas.MUTED)

@@ -1,0 +1,71 @@
+"""The HTML report of a choice among candidates."""
+
+from evalsure.reports.numbers import Digits, percent, plain
+from evalsure.reports.page import Badge, Column, Page, Row, Section, Table, left_out, listed
+from evalsure.reports.plots.complexity import complexity_plot
+from evalsure.reports.plots.forest import Forest, Line, forest_plot
+from evalsure.reports.text import shortened
+from evalsure.schemas.decisions import Candidate, SelectRequest, SelectResult
+
+_MOST_CANDIDATES = 50
+
+
+def build(request: SelectRequest, result: SelectResult) -> Page:
+    digits = Digits.fitting(candidate.risk for candidate in result.candidates)
+    facts = [
+        ("Loss to expect of the winner", digits.estimate(result.selected_risk)),
+        ("Rows", f"{result.n:,}"),
+        ("In the best set", f"{len(result.best_set):,} of {len(result.candidates):,}"),
+        ("Confidence", percent(request.confidence)),
+    ]
+    sections = [_candidates(result, digits)]
+    if result.one_standard_error is not None:
+        facts.insert(1, ("Simplest within one standard error", shortened(result.one_standard_error, 40)))
+        caption = (
+            "Validation loss with its interval. Where it rises while training loss falls, the extra "
+            "complexity fits noise. The simplest candidate under the dotted line is the cautious choice."
+        )
+        sections.insert(0, Section("Risk against complexity", caption, [complexity_plot(result)]))
+    return Page(
+        kind="Model selection",
+        headline=f"{shortened(result.best, 60)} has the lowest loss",
+        summary=result.summary,
+        facts=facts,
+        sections=sections,
+        warnings=result.warnings,
+        methods=[
+            ("Intervals", listed([candidate.risk.method for candidate in result.candidates])),
+            ("Loss to expect", f"{result.selected_risk.method}, which removes the optimism of choosing"),
+        ],
+        seed=result.seed,
+    )
+
+
+def _candidates(result: SelectResult, digits: Digits) -> Section:
+    def row(candidate: Candidate) -> Row:
+        return (
+            candidate.model,
+            digits.number(candidate.risk.value),
+            digits.interval(candidate.risk),
+            "" if candidate.train_risk is None else digits.number(candidate.train_risk),
+            "" if candidate.gap is None else digits.number(candidate.gap),
+            "" if candidate.complexity is None else plain(candidate.complexity),
+            "yes" if candidate.in_best_set else "no",
+        )
+
+    numbers = ("Validation loss", "Interval", "Training loss", "Gap", "Complexity")
+    columns = (Column("Candidate", "name"), *map(Column, numbers), Column("In best set", "text"))
+    lines = [
+        Line(c.model, c.risk, Badge("in best set", "fine") if c.in_best_set else Badge("", "neutral"))
+        for c in result.candidates[:_MOST_CANDIDATES]
+    ]
+    caption = "Mean validation loss. The best set holds the candidates not shown to be worse than another."
+    if result.one_standard_error is None:
+        caption += " Send complexity to see risk against it."
+    return Section(
+        "Each candidate",
+        caption,
+        [forest_plot("Each candidate's loss and interval", Forest(lines, "Loss (lower is better)", digits))],
+        left_out(len(lines), len(result.candidates), "candidate", "the best first"),
+        Table.of(columns, result.candidates, row),
+    )

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from sklearn.metrics import confusion_matrix, roc_auc_score
+
+
+def test_the_confusion_matrix_has_true_classes_in_rows(report, example):
+    columns = example("breast_cancer")
+    page = report("metrics/classification", y_true=columns["y_true"], y_pred=columns["tree"])
+    cells = [text for text in page.drawn if text.isdigit()]
+    assert cells[:4] == [str(count) for count in confusion_matrix(columns["y_true"], columns["tree"]).flat]
+
+
+def test_of_a_thousand_classes_the_most_confused_are_drawn(report):
+    truth = np.repeat(np.arange(1000), 3)
+    page = report("metrics/classification", y_true=truth, y_pred=np.where(truth == 777, 888, truth))
+    assert "Showing the 20 classes with the most errors, of 1,000." in page.prose
+    assert {"777", "888"} <= set(page.drawn)
+    assert "Showing 200 of 1,000 rows, the lowest F1 first" in page.text
+
+
+def test_a_matrix_that_is_too_large_is_said_to_be_left_out(report):
+    page = report("metrics/classification", y_true=np.arange(1001), y_pred=np.arange(1001))
+    assert "Not drawn: 1,001 classes are too many." in page.prose
+
+
+def test_the_worst_of_many_slices_come_first(report):
+    site, truth = np.repeat(np.arange(30), 4), np.tile([0, 1], 60)
+    body = {"y_true": truth, "y_pred": np.where(site == 29, 1 - truth, truth), "slices": {"site": site}}
+    for metric in ("accuracy", "error"):
+        page = report("metrics/classification", **body, metrics=[metric])
+        assert next(text for text in page.drawn if text.startswith("site")) == "site = 29"
+
+
+def test_scores_get_their_curves_unasked(report, example):
+    columns = example("breast_cancer")
+    page = report(
+        "metrics/scores", y_true=columns["y_true"], y_score=columns["tree_p"], pos_label="malignant"
+    )
+    assert {"ROC", "Precision and recall", "Calibration"} <= set(page.drawn)
+    assert f"ROC AUC {roc_auc_score(columns['y_true'], columns['tree_p']):.3f}" in page.prose
+
+
+@pytest.mark.parametrize(
+    ("truth", "scores", "reason"),
+    [([0, 1, 1], [-2, 3, 1], "Calibration needs scores between 0 and 1"), ([0, 0], [0.2, 0.4], "ROC needs")],
+)
+def test_a_missing_curve_is_explained(report, truth, scores, reason):
+    assert reason in report("metrics/scores", y_true=truth, y_score=scores).text
+
+
+def test_heavy_tails_get_the_running_deviation_and_the_hill_plot(report, rng):
+    page = report("checks/tails", values=rng.standard_cauchy(2000))
+    assert "The tails are heavy" in page.prose
+    assert {"Running standard deviation", "Tail index"} <= set(page.drawn)
+
+
+@pytest.mark.parametrize("values", [[1.0], [0, 1] * 20, [1e300, -1e300, 0]])
+def test_values_without_a_tail_get_no_hill_plot(report, values):
+    assert "too few distinct extremes" in report("checks/tails", values=values).text
+
+
+def test_select_draws_risk_against_complexity_where_it_is_given(api, report, rng):
+    models = {f"depth {depth}": rng.normal(1 + (depth - 3) ** 2 / 10, 0.3, 60) for depth in range(1, 7)}
+    body = {"models": models, "complexity": {name: 10 ** int(name[-1]) for name in models}}
+    page = report("select", **body, train_risk={"depth 1": 1.3, "depth 6": 0.1})
+    assert {"Complexity", "Training", "1,000", f"Best: {api.ok('select', **body)['best']}"} <= set(page.drawn)
+    assert "Complexity" not in report("select", models=models).drawn
+
+
+def test_other_routes_refuse_a_report(api):
+    assert api.send("metrics/mean", {"values": [1, 2]}, "html").status == 422
+    assert api.send("checks/tails", {"values": [1, 2]}, "markdown").status == 422
