@@ -1,0 +1,127 @@
+"""HTTP: the key, retries, and problem documents as exceptions."""
+
+import os
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any, Self, TypeVar
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from evalsure import __version__
+from evalsure.client import encoding
+from evalsure.client.errors import ProblemError, ServerError
+from evalsure.schemas.problem import Problem
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_LONGEST_WAIT = 60.0
+
+
+class Connection:
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        api_key: str | None = None,
+        timeout: float | None = 300,
+        retries: int = 5,
+        transport: httpx.BaseTransport | None = None,
+    ) -> None:
+        """`url` and `api_key` default to EVALSURE_URL, else this machine, and EVALSURE_API_KEY.
+
+        A busy server is tried `retries` more times, each after the wait that it asks for.
+        """
+        url = url or os.environ.get("EVALSURE_URL") or "http://127.0.0.1:8000"
+        key = (os.environ.get("EVALSURE_API_KEY", "") if api_key is None else api_key).strip()
+        # The HTTP library's own complaint would quote the key.
+        if not (key.isascii() and key.isprintable()):
+            raise ValueError("The API key holds a character that a header can't. Copy it again.")
+        headers = {"User-Agent": f"evalsure/{__version__}"} | (
+            {"Authorization": f"Bearer {key}"} if key else {}
+        )
+        self._retries = retries
+        self._http = httpx.Client(
+            base_url=_base_url(url),
+            headers=headers,
+            timeout=httpx.Timeout(timeout, connect=min(timeout or 10, 10)),
+            transport=transport,
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def post(
+        self, path: str, fields: Mapping[str, Any], files: Mapping[str, Any], format: str = "json"
+    ) -> httpx.Response:
+        """Send the fields as a form if there are files, and otherwise as JSON."""
+        params = {} if format == "json" else {"format": format}
+        if not files:
+            headers = {"Content-Type": "application/json"}
+            return self._send(
+                "POST", path, params=params, content=encoding.json_body(fields), headers=headers
+            )
+        with ExitStack() as opened:
+            if not (parts := list(encoding.form_files(files, opened))):
+                raise ValueError("The list of files is empty.")
+            return self._send("POST", path, params=params, data=encoding.form_fields(fields), files=parts)
+
+    def _send(self, method: str, path: str, **request: Any) -> httpx.Response:
+        attempt = 0
+        while True:
+            try:
+                response = self._http.request(method, path, **request)
+            except httpx.RequestError as error:
+                server = self._http.base_url.netloc.decode()
+                raise ServerError(
+                    f"No answer from {server}: {str(error) or type(error).__name__}."
+                ) from error
+            if response.status_code == 200:
+                return response
+            wait = _wait_asked_for(response, attempt)
+            if response.status_code != 503 or attempt >= self._retries or wait > _LONGEST_WAIT:
+                raise ProblemError(read_model(Problem, response), response.headers.get("X-Request-ID"))
+            time.sleep(wait)
+            attempt += 1
+
+
+def read_model(model: type[Model], response: httpx.Response) -> Model:
+    try:
+        return model.model_validate_json(response.content)
+    except ValidationError as error:
+        raise foreign_answer(response) from error
+
+
+def foreign_answer(response: httpx.Response) -> ServerError:
+    url = response.request.url
+    return ServerError(
+        f"{url.netloc.decode()}{url.path} answered {response.status_code} {response.reason_phrase}, but "
+        f"not as evalsure {__version__} does. Check the URL, the server's version and any proxy."
+    )
+
+
+def _base_url(url: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL):
+        parsed = httpx.URL(url if "://" in url else f"http://{url}")
+        if parsed.scheme in ("http", "https") and parsed.host:
+            return parsed
+    raise ValueError("The server's URL isn't valid. It looks like http://127.0.0.1:8000.")
+
+
+def _wait_asked_for(response: httpx.Response, attempt: int) -> float:
+    """Retry-After is seconds or a date. Without it the wait doubles."""
+    asked = response.headers.get("Retry-After", "")
+    with suppress(ValueError):
+        return max(0.0, float(asked))
+    with suppress(ValueError, TypeError):
+        return max(0.0, (parsedate_to_datetime(asked) - datetime.now(UTC)).total_seconds())
+    return min(0.5 * 2.0**attempt, _LONGEST_WAIT)

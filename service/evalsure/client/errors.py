@@ -1,0 +1,29 @@
+"""Why a call got no result."""
+
+from evalsure.reports.text import visible
+from evalsure.schemas.problem import Problem
+
+
+class EvalsureError(Exception):
+    """The base of what the client raises about a call."""
+
+
+class ProblemError(EvalsureError):
+    """The server refused the request, or failed on it, and said why."""
+
+    def __init__(self, problem: Problem, request_id: str | None = None) -> None:
+        super().__init__(problem, request_id)
+        self.problem = problem
+        self.request_id = request_id
+        self.status = problem.status
+        self.code = problem.code
+        self.detail = problem.detail
+        self.errors = problem.errors
+
+    def __str__(self) -> str:
+        more = [f"  {error.pointer}: {error.message}" for error in self.errors[1:]]
+        return "\n".join(map(visible, [f"{self.detail} ({self.status} {self.code})", *more]))
+
+
+class ServerError(EvalsureError):
+    """The server couldn't be reached, or what came back is no answer of evalsure's."""
