@@ -15,13 +15,12 @@ from evalsure.stats.results import Caveat, Caveats, Estimate
 from evalsure.stats.sample import Sample
 from evalsure.stats.significance.conclusion import Conclusion, conclude
 from evalsure.stats.significance.evidence import Alternative, Evidence, Question
-from evalsure.stats.significance.normality import CHECKABLE_ROWS
 from evalsure.stats.significance.student import constant_evidence
 
 # Placements lie in [0, 1], so an error this small is only their rounding.
 _ROUNDING = 1e-15
-# The usual condition for a proportion to be near normal: five expected in its rarer outcome.
-_FEWEST_MISRANKED = 5
+# The rarer class's size, and its size times 1 − AUC, below which unlike ROC curves break the level.
+_FEWEST_ROWS, _FEWEST_MISRANKED = 50, 8
 # Where a two-sided 5% test starts to reject 6% of true nulls.
 _MOST_SKEWNESS = 0.2
 
@@ -71,7 +70,7 @@ def _doubts(a: RocAuc, b: RocAuc) -> Caveats:
     rarer = min(a.ranking.totals)
     misranked = rarer * min(0.5 - abs((area.value or 0.0) - 0.5) for area in (a, b))
     is_near_normal = (
-        rarer >= CHECKABLE_ROWS
+        rarer >= _FEWEST_ROWS
         and misranked >= _FEWEST_MISRANKED
         and abs(spread_of(a.influence - b.influence, a.sample).skewness) <= _MOST_SKEWNESS
     )

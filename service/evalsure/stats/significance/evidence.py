@@ -34,11 +34,11 @@ class Question:
     @property
     def tail(self) -> float:
         """The probability beyond each end of the interval."""
-        return self.alpha / 2 if self.alternative == "two-sided" else self.alpha
+        return max(self.alpha / 2, math.ulp(0.0)) if self.alternative == "two-sided" else self.alpha
 
     @property
     def confidence(self) -> float:
-        return 1 - 2 * self.tail
+        return min(1 - 2 * self.tail, math.nextafter(1.0, 0.0))
 
     def p_value(self, *, less: float, greater: float) -> float:
         """From both tails, each computed directly."""

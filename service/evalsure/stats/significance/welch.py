@@ -53,7 +53,8 @@ def welch_test(
         mean, sides = float(gap.unscaled[0]), (first, second)
         df = 1 / sum((side.error / error) ** 4 / (side.n - 1) for side in sides)
         evidence = t_evidence("welch", n, question, mean=mean, error=error, df=df)
-        effect_size = mean / math.hypot(*(side.std * math.sqrt((side.n - 1) / (n - 2)) for side in sides))
+        pooled = math.sqrt(sum((side.std / error) ** 2 * (side.n - 1) for side in sides) / (n - 2))
+        effect_size = mean / error / pooled
         skew_a, skew_b = (side.skewness * (side.error / error) ** 3 for side in sides)
         # Like skews cancel in the difference, but they are estimated too roughly to count on that.
         skewness = max(abs(skew_a - skew_b), abs(skew_a), abs(skew_b))
