@@ -87,6 +87,7 @@ def test_a_summary_never_rounds_across_alpha():
         ("welch", {"a": A, "b": [1]}, "/b"),
         ("sign", {"wins": 0, "losses": 0}, "/wins"),
         ("sign", {"wins": 2**53, "losses": 1}, "/wins"),
+        ("mcnemar", {"a": ["cat"], "b": ["dog"]}, "/a"),
         ("mcnemar", {"a": [1, 2], "b": [0, 1]}, "/a/1"),
         ("mcnemar", {"y_true": [1, 0], "a": [1, 0], "b": ["1", "0"]}, "/b"),
         ("mcnemar", {"table": [[1, 2, 3], [4, 5, 6]]}, "/table"),

@@ -47,6 +47,10 @@ def _friedman_cost(request: schemas.FriedmanRequest) -> Cost:
     return Cost(resampled_rows=work, indices=5 * pairs, models=k)
 
 
+def _adjust_cost(request: schemas.AdjustRequest) -> Cost:
+    return Cost(indices=2 * len(request.p_values))
+
+
 @family.operation("/sign", result=schemas.SignResult, example={"wins": 31, "losses": 14, "ties": 5})
 def sign_test(request: schemas.SignRequest) -> object:
     """Sign test.
@@ -189,7 +193,7 @@ def friedman_test(request: schemas.FriedmanRequest) -> object:
     "/adjust",
     result=schemas.AdjustResult,
     example={"p_values": [0.003, 0.02, 0.04, 0.3]},
-    cost=lambda request: Cost(indices=2 * len(request.p_values)),
+    cost=_adjust_cost,
 )
 def adjust_p_values(request: schemas.AdjustRequest) -> object:
     """Adjust p-values for multiple tests.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from evalsure.schemas.base import Estimate, Request, Result, ResultPart
 from evalsure.schemas.columns import (
@@ -19,6 +19,7 @@ from evalsure.schemas.columns import (
 from evalsure.schemas.forms import OneOf
 from evalsure.schemas.scalars import Count, Flag, Label, NonNegative, Positive, Probability, Resamples
 from evalsure.stats.arrays import Floats
+from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.labels import Labels
 
 _ALPHA = "The accepted chance of a false alarm."
@@ -110,6 +111,20 @@ class McNemarRequest(TwoModelRequest):
         "exact",
         description="`exact` always holds its level. `chi2` has a continuity correction, and is two-sided.",
     )
+
+    @field_validator("a", "b", mode="before")
+    @classmethod
+    def _text_needs_the_truth(cls, cells: object, info: ValidationInfo) -> object:
+        if (
+            isinstance(cells, list)
+            and cells
+            and isinstance(cells[0], str)
+            and info.data.get("y_true") is None
+        ):
+            raise InvalidInputError(
+                (), "Predicted labels need a valid y_true. Send it, or send true or false for each row."
+            )
+        return cells
 
 
 class DeLongRequest(TwoModelRequest):

@@ -41,7 +41,7 @@ def shapiro_wilk_p_value(values: Floats) -> float | None:
 @lru_cache(maxsize=128)
 def _coefficients(n: int) -> Floats:
     if n == 3:
-        return np.array([-1.0, 0.0, 1.0]) / math.sqrt(2)
+        return np.array([-math.sqrt(0.5), 0.0, math.sqrt(0.5)])
     scores: Floats = special.ndtri((np.arange(1, n + 1) - 0.375) / (n + 0.25))
     scores /= math.sqrt(scores @ scores)
     ends = [scores[-1] + _polynomial(n**-0.5, 0, 0.221157, -0.147981, -2.07119, 4.434685, -2.706056)]

@@ -65,7 +65,7 @@ class WalshAverages:
     def _list(self, starts: Ints, ends: Ints) -> Floats:
         lengths = ends - starts
         columns = np.arange(lengths.sum()) + np.repeat(ends - np.cumsum(lengths), lengths)
-        return np.repeat(self._x, lengths) + self._x[columns]
+        return np.asarray(np.repeat(self._x, lengths) + self._x[columns])
 
     def _cut(self, threshold: float) -> Ints:
         """Each row's first column whose sum is above the threshold."""
