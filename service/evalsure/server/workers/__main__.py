@@ -44,7 +44,7 @@ def _exit_with_server() -> None:
 def _serve_one(channel: socket.socket) -> None:
     head_size, body_size = SIZES.unpack(_read(channel, SIZES.size))
     order: Order = pickle.loads(_read(channel, head_size))
-    outcome = _work(order, _read(channel, body_size))
+    outcome = work(order, _read(channel, body_size))
     body = outcome.reply.body if outcome.reply else b""
     channel.sendall(
         frame(replace(outcome, reply=outcome.reply and replace(outcome.reply, body=b"")), len(body))
@@ -52,7 +52,7 @@ def _serve_one(channel: socket.socket) -> None:
     channel.sendall(body)
 
 
-def _work(order: Order, body: bytes) -> Outcome:
+def work(order: Order, body: bytes) -> Outcome:
     job, limits = replace(order.job, body=body), order.limits
     try:
         reply = answer_if_within(job, limits, order.ceiling) if order.ceiling else answer(job, limits)

@@ -1,0 +1,69 @@
+"""The OpenAPI document is true, whole and current."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from evalsure.routers import FAMILIES, OPERATIONS
+from evalsure.server.openapi import document
+
+EXPORTED = Path(__file__).parents[2] / "openapi" / "openapi.json"
+
+
+@pytest.fixture(scope="module")
+def served(client):
+    return client.get("/openapi.json").json()
+
+
+def check_fits(served, schema, value):
+    Draft202012Validator(schema | {"components": served["components"]}).validate(value)
+
+
+def test_the_exported_document_is_current():
+    is_current = json.loads(EXPORTED.read_text(encoding="utf-8")) == json.loads(json.dumps(document()))
+    assert is_current, "Run `make openapi`."
+
+
+@pytest.mark.parametrize("operation", OPERATIONS.values(), ids=OPERATIONS)
+def test_an_example_succeeds_and_fits_its_schemas_in_every_format(client, served, operation):
+    entry = served["paths"][operation.path]["post"]
+    request, offered = (
+        entry["requestBody"]["content"]["application/json"],
+        entry["responses"]["200"]["content"],
+    )
+    check_fits(served, request["schema"], request["example"])
+    response = client.post(operation.path, json=request["example"])
+    assert response.status_code == 200, response.text
+    check_fits(served, offered["application/json"]["schema"], response.json())
+    for parameter in entry.get("parameters", []):
+        shown = (
+            client.post(operation.path, params={"format": format}, json=request["example"])
+            for format in parameter["schema"]["enum"]
+        )
+        assert [page.headers["content-type"].partition(";")[0] for page in shown] == list(offered)
+
+
+def test_every_route_exists_and_has_its_own_id_and_a_description(client, served):
+    ids = []
+    for path, item in served["paths"].items():
+        ((method, entry),) = item.items()
+        assert client.request(method, path).status_code in (200, 400, 422), path
+        assert re.fullmatch("[a-z][a-z0-9_]{3,39}", entry["operationId"])
+        assert entry["operationId"].endswith("_upload") == path.endswith("/upload")
+        assert entry["summary"], path
+        assert entry["description"], path
+        ids.append(entry["operationId"])
+    assert len(ids) == len(set(ids))
+    assert len(OPERATIONS) == sum(len(family.operations) for family in FAMILIES)
+
+
+def test_schemas_have_plain_names_and_every_reference_resolves(served):
+    components = served["components"]
+    for name, schema in components["schemas"].items():
+        assert re.fullmatch("[A-Z][A-Za-z0-9]+", name), "Two models share a class name."
+        Draft202012Validator.check_schema(schema)
+    for kind, name in re.findall(r'"\$ref": "#/(?:components/)?([^/]+)/([^"]+)"', json.dumps(served)):
+        assert name in components[kind]
