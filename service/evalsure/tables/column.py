@@ -1,5 +1,6 @@
 """One column's cells, with the way back to their place in the file."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,6 +17,7 @@ from evalsure.tables.table import Table
 
 # Unicode's white space, with the invisible characters that pasted text brings along.
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\u200e\u200f\ufeff"
+_THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,10 +128,18 @@ def trimmed(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.chunked_array(chunks, pa.string())
 
 
+def among_texts(value: object) -> str:
+    """A typed cell for a column that holds text too. A fourth decimal keeps 1.234 from being a thousand."""
+    text = as_text(value)
+    return f"{text}0" if isinstance(value, float) and _THREE_DECIMALS.fullmatch(text) else text
+
+
 def as_text(value: object) -> str:
     """A cell as a CSV file would hold it."""
     if value is None:
         return ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if isinstance(value, bool | list | dict):

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta, timezone
 
-ORDERS = ("dmy", "mdy")
+ORDERS = ("dmy", "mdy", "ymd")
 
 _MONTHS = (
     "january januar janvier janv enero ene",

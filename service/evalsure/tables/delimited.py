@@ -5,10 +5,12 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
-from evalsure.tables.column import trim
-from evalsure.tables.dialect import NO_DELIMITER, Dialect, Record, detect_dialect, records
+from evalsure.stats.arrays import Flags
+from evalsure.tables.column import flags, trim
+from evalsure.tables.dialect import Dialect, Record, detect_dialect, records
 from evalsure.tables.encoding import lines
 from evalsure.tables.grid import GridTable
 from evalsure.tables.quoting import Quoting, check_quoting, first_broken_line
@@ -31,7 +33,6 @@ class DelimitedTable(GridTable):
         self.format = "tsv" if dialect.delimiter == "\t" else "csv"
         self.delimiter = self._delimiter = dialect.delimiter
         self.sample = [cell for row in dialect.rows for cell in row]
-        self.blank_cells_are_quoted = self._delimiter == NO_DELIMITER
         self._quoting = self._checked_quoting()
         self._is_regular = self._quoting is not Quoting.PADDED and self._delimiter != " "
 
@@ -42,6 +43,10 @@ class DelimitedTable(GridTable):
             except pa.ArrowInvalid:
                 self._is_regular = False
         return self._load_uneven(positions)
+
+    def missing_values(self, raw: pa.ChunkedArray) -> Flags:
+        """In a single column, pandas writes one as `""`. A line that is really empty is no record at all."""
+        return flags(pc.equal(raw, "")) if len(self.names) == 1 else np.zeros(len(raw), bool)
 
     def last_rows(self) -> list[list[str]]:
         tail = bytes(self._body[-65_536:]).rstrip(f"{self._delimiter} \r\n".encode()).splitlines()[-8:]
@@ -108,7 +113,7 @@ class DelimitedTable(GridTable):
         self.source.check_rows(n_rows)
 
     def _load_uneven(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
-        rows = even_rows(self._records(), self, ends_with_line_break=self._body[-1:] in (b"\n", b"\r"))
+        rows = even_rows(self._records(), self, ends_with_line_break=bytes(self._body[-1:]) in (b"\n", b"\r"))
         used = ([row[position] for position in positions] for row in rows)
         chunks: list[list[pa.Array]] = [[] for _ in positions]
         n_rows = 0
@@ -125,7 +130,7 @@ def _has_row_names(dialect: Dialect, body: memoryview) -> bool:
     rows, width = dialect.rows, len(dialect.header.cells) + 1
     return (
         dialect.delimiter != ","
-        and body[:1] == b'"'
+        and bytes(body[:1]) == b'"'
         and all(len(row) == width for row in rows)
         and any(row[-1] for row in rows)
         and len({row[0] for row in rows}) == len(rows)

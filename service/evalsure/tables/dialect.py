@@ -43,9 +43,11 @@ def records(
     text: Iterable[str], delimiter: str, first_line: int = 1, quoted: bool = True
 ) -> Iterator[Record]:
     """Every record but the empty lines, with the lines that it spans."""
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(
-        text, delimiter=delimiter, skipinitialspace=delimiter != NO_DELIMITER, quoting=quoting
+        text,
+        delimiter=delimiter,
+        skipinitialspace=delimiter != NO_DELIMITER,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
     )
     line = first_line
     for cells in reader:
@@ -61,7 +63,7 @@ def detect_dialect(text: memoryview, source: Source) -> Dialect:
     head = _head(islice(lines(text), skipped, None))
     stated = source.delimiter or (declared and declared[1])
     delimiters = [_checked(stated)] if stated else ["\t", ";", ",", "|", " ", NO_DELIMITER]
-    found = [_read_head(head, delimiter, skipped + 1, source) for delimiter in delimiters]
+    found = [_read_head(head, delimiter, skipped + 1, source, bool(stated)) for delimiter in delimiters]
     dialects = [dialect for dialect in found if dialect]
     if not dialects and source.header_row:
         message = f"{quote(source.name)} has nothing from line {source.header_row} on. Lower header_row."
@@ -89,8 +91,10 @@ def _checked(stated: str) -> str:
     return delimiter
 
 
-def _read_head(head: list[str], delimiter: str, first_line: int, source: Source) -> Dialect | None:
-    if source.delimiter is None and delimiter != NO_DELIMITER and not any(delimiter in line for line in head):
+def _read_head(
+    head: list[str], delimiter: str, first_line: int, source: Source, is_stated: bool
+) -> Dialect | None:
+    if not is_stated and delimiter != NO_DELIMITER and not any(delimiter in line for line in head):
         return None
     every = (
         Record(record.line, record.last_line, [trim(cell) for cell in record.cells])
@@ -112,8 +116,11 @@ def _fit(dialect: Dialect, source: Source) -> tuple[float, ...]:
         return score, 0.5, 0
     # Decimal commas under a one-column header look like two columns under a title.
     is_data = dialect.n_titles > 0 and any(map(looks_numeric, names)) and not score
-    if len(names) == 1 or is_data or (dialect.delimiter == " " and not score):
-        return score, 0, 0
     widths = Counter(len(row) for row in rows)
+    # Spaces are everywhere: they delimit only if that gives the wanted columns, in even rows.
+    if dialect.delimiter == " " and not (score and len(widths) == 1 and min(widths) >= len(names)):
+        return 0, 0, 0
+    if len(names) == 1 or is_data:
+        return score, 0, 0
     fitting = widths[len(names)] + widths[len(names) + 1] / 2 + 1
     return score, 1, fitting / (len(rows) + 1 + dialect.n_titles), len(names)

@@ -35,7 +35,7 @@ def as_utf8(data: memoryview, source: Source) -> memoryview:
         )
     if encoding not in (None, "utf-8") or not _is_utf8(data):
         data = _recoded(data, encoding or _legacy(data, source), source)
-    while data[:3] == codecs.BOM_UTF8:
+    while bytes(data[:3]) == codecs.BOM_UTF8:
         data = data[3:]
     return data
 

@@ -39,10 +39,12 @@ def open_table(content: bytes | memoryview | mmap, source: Source) -> Table:
     data = memoryview(content)
     source.check_unpacked(len(data))
     for _ in range(2):
-        if data[:2] == b"\x1f\x8b":
+        if bytes(data[:2]) == b"\x1f\x8b":
             data = _gunzip(data, source)
     start = bytes(data[:512])
-    if start.startswith(b"PAR1") and (data[-4:] == b"PAR1" or not start[4:5].decode("latin-1").isprintable()):
+    if start.startswith(b"PAR1") and (
+        bytes(data[-4:]) == b"PAR1" or not start[4:5].decode("latin-1").isprintable()
+    ):
         return ParquetTable(data, source)
     if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return open_workbook(data, source)

@@ -16,9 +16,6 @@ from evalsure.tables.table import Block, Source, Table
 
 
 class GridTable(Table):
-    blank_cells_are_quoted = False
-    """Whether a row of one empty cell is a missing value, as `""` is in a file of one column."""
-
     def __init__(self, source: Source, names: Sequence[str], header_line: int, n_titles: int) -> None:
         super().__init__(source, names)
         self.header_line = header_line
@@ -42,17 +39,20 @@ class GridTable(Table):
         """The columns as raw text, with one cell for every record under the header."""
 
     @abstractmethod
+    def missing_values(self, raw: pa.ChunkedArray) -> Flags:
+        """The records that may look empty in this column, but stand for a missing value."""
+
+    @abstractmethod
     def last_rows(self) -> list[list[str]]:
         """The last few rows that are not empty, trimmed."""
 
     def read(self, positions: Sequence[int]) -> Block:
         cells = self.load(positions)
-        quoted = self._equal(cells[0], "") if self.blank_cells_are_quoted else None
+        missing = self.missing_values(cells[0])
         for at in range(len(cells)):
             cells[at] = trimmed(cells[at])
         empty, header = self._empty_and_header_rows(dict(zip(positions, cells, strict=True)))
-        if quoted is not None:
-            empty &= ~quoted
+        empty &= ~missing
         if header.any():
             self.warn(
                 "rows_skipped",

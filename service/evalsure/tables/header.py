@@ -30,10 +30,16 @@ def find_header(rows: Rows, wanted: Wanted) -> int:
 
 def _is_data(rows: Rows, index: int, wanted: Wanted) -> bool:
     """Whether the row's wanted names are values, which recur in their columns: a long table's models."""
+    hits = [at for at, cell in enumerate(rows[index]) if loose(cell) in wanted.all]
+    return index > 0 and all(_recurs(rows, index, at) for at in hits)
+
+
+def _recurs(rows: Rows, index: int, at: int) -> bool:
+    """Whether a cell stands in its column in another row too, other than a copy of its own."""
     row = rows[index]
-    hits = [at for at, cell in enumerate(row) if loose(cell) in wanted.all]
-    others = [other for other in rows if len(other) == len(row) and other != row]
-    return index > 0 and all(any(other[at] == row[at] for other in others) for at in hits)
+    return bool(row[at]) and any(
+        len(other) == len(row) and other[at] == row[at] and other != row for other in rows
+    )
 
 
 def _by_shape(rows: Rows) -> int:
@@ -48,10 +54,10 @@ def _by_shape(rows: Rows) -> int:
         return sum(at < len(row) and bool(row[at]) for at in needed)
 
     full = next((i for i, row in candidates if filled(row) == len(needed)), 0)
-    if not any(map(looks_numeric, rows[full])):
+    if not any(looks_numeric(cell) or _recurs(rows, full, at) for at, cell in enumerate(rows[full])):
         return full
-    # A row with numbers is data, unless nothing above it could be a header with a name left out.
-    above = [i for i, row in candidates if i < full and sum(map(bool, row)) > 1]
+    # Such a row is data, unless nothing above it could be a header with a name left out.
+    above = [i for i, row in candidates if i < full and any(row[columns[0] + 1 if columns else 0 :])]
     return above[-1] if above else full
 
 

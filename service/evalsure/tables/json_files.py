@@ -1,6 +1,8 @@
 """JSON Lines, and the JSON documents that hold records."""
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -15,6 +17,7 @@ from evalsure.tables.encoding import lines
 from evalsure.tables.records import Path, RecordTable, value_at
 from evalsure.tables.table import Block, Source, Table
 
+_ESCAPES = re.compile(rb"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
 _ARROW_FROM_BYTES = 2**18
 _ARROW_TYPES = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
 
@@ -112,7 +115,12 @@ def _struct(tree: dict[Any, Any]) -> pa.StructType:
 
 
 def _parse(text: bytes) -> Any:
-    return jiter.from_json(text, allow_inf_nan=True, catch_duplicate_keys=True, cache_mode="keys")
+    parse = partial(jiter.from_json, allow_inf_nan=True, catch_duplicate_keys=True, cache_mode="keys")
+    try:
+        return parse(text)
+    except ValueError:
+        # A model's answer that was cut off in the middle of an emoji shouldn't cost the whole log.
+        return parse(_ESCAPES.sub(lambda found: found[1] or rb"\ufffd", text))
 
 
 def _filled_lines(text: memoryview) -> Iterator[tuple[int, str]]:

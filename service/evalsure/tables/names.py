@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-_WORD_BREAKS = re.compile(r"[\s_-]+")
+_WORD_BREAKS = re.compile(r"\s+|-")
 
 
 def loose(name: str) -> str:

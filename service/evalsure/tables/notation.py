@@ -59,9 +59,8 @@ def _is_decimal_mark(mark: str, column: Column) -> bool:
     """Whether a column of bare numbers can't be meant with `mark` between thousands."""
     if mark == "." and _mark_of_file(column.table, ".") == ".":
         return True
-    if any(not _valid(chunk, _OTHER_MARK[mark]).all() for chunk in column.cells.chunks):
-        return True
-    return not pc.any(pc.match_substring(column.cells, mark)).as_py()
+    marked = [chunk for chunk in column.cells.chunks if pc.any(pc.match_substring(chunk, mark)).as_py()]
+    return not marked or any(not _valid(chunk, _OTHER_MARK[mark]).all() for chunk in marked)
 
 
 def _valid(texts: pa.Array | pa.ChunkedArray, mark: str) -> Flags:
@@ -97,8 +96,8 @@ def _choose_mark(column: Column, texts: pa.ChunkedArray) -> str:
     column.reject(
         ~(by_point | by_comma),
         lambda found: (
-            f"Expected a number, not {found}. Correct it, or give words their numbers with "
-            "value_map, such as C=1,I=0."
+            f"Expected a number, not {found}. Correct it, or give words their numbers with value_map, such "
+            "as C=1,I=0. If the column holds class labels, choose a metric for them."
         ),
     )
     if not by_point.all() and not by_comma.all():

@@ -57,7 +57,7 @@ def read_numbers(column: Column, value_map: ValueMap, *, allow_booleans: bool = 
     if len({key.lower() for key in keys}) == len(keys):
         keys, cells = pc.utf8_lower(pa.array(keys)).to_pylist(), pc.utf8_lower(cells)
     choices = to_numpy(pc.index_in(cells, pa.array(keys)).fill_null(-1))
-    numbers: Floats = np.array(list(value_map.values()))[choices]
+    numbers: Floats = np.array(list(value_map.values()), np.float64)[choices]
     if (rest := choices < 0).any():
         numbers[rest] = _renumbered(_from_text(column.keep(rest), allow_booleans), value_map)
     return numbers

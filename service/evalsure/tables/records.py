@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from evalsure.stats.errors import quote
-from evalsure.tables.column import as_text, trimmed
+from evalsure.tables.column import among_texts, trimmed
 from evalsure.tables.header import HEAD_ROWS
 from evalsure.tables.names import loose
 from evalsure.tables.table import Block, Source, Table
@@ -118,7 +118,7 @@ def _array(values: Sequence[Any]) -> pa.Array:
 
 def _as_texts(values: Iterable[Any], *, nested: bool) -> pa.Array:
     # NaN is the one value that differs from itself.
-    texts = [None if value is None or value != value else as_text(value) for value in values]
+    texts = [None if value is None or value != value else among_texts(value) for value in values]
     return pa.array(texts, pa.binary() if nested else pa.string())
 
 

@@ -47,8 +47,14 @@ def read_times(columns: Sequence[Column]) -> list[Times]:
 
 def _is_numeric(column: Column) -> bool:
     if column.is_text:
-        return bool(matching(column.cells[:1], _NUMBER).all())
+        is_month = matching(column.cells[:1], r"[01]\d\.\d{4}").all() and _are_months(column)
+        return not is_month and bool(matching(column.cells[:1], _NUMBER).all())
     return not pa.types.is_temporal(column.cells.type)
+
+
+def _are_months(column: Column) -> bool:
+    """As a number, 03.2025 would come before 12.2024."""
+    return bool(matching(column.cells, r"(?:0[1-9]|1[0-2])\.(?:19|20)\d\d").all())
 
 
 def _numbers(column: Column) -> Times:
@@ -77,13 +83,18 @@ def _spelt(columns: list[Column]) -> list[tuple[Ints, Flags]]:
         return []
     encoded = [encode(column.cells.cast(pa.string())) for column in columns]
     stated = columns[0].table.source.date_order
-    readings = [
-        [[parse_date(text, order) for text in texts.to_pylist()] for _, texts in encoded]
+    readings = {
+        order: [[parse_date(text, order) for text in texts.to_pylist()] for _, texts in encoded]
         for order in ([stated] if stated else ORDERS)
+    }
+    best = min(readings.values(), key=lambda reading: sum(moments.count(None) for moments in reading))
+    # Nearly any 14/03/25 could be in 2014. That is a real doubt only where it brings the dates closer.
+    rivals = [
+        reading
+        for order, reading in readings.items()
+        if not any(None in moments for moments in reading)
+        and (order != "ymd" or _span(reading) < _span(best))
     ]
-    readings.sort(key=lambda reading: sum(moments.count(None) for moments in reading))
-    best, *others = readings
-    rivals = [other for other in others if not any(None in moments for moments in other)]
     results = []
     for at, (column, (codes, _)) in enumerate(zip(columns, encoded, strict=True)):
         column.reject(np.array([moment is None for moment in best[at]])[codes], _not_a_date)
@@ -97,6 +108,11 @@ def _spelt(columns: list[Column]) -> list[tuple[Ints, Flags]]:
     return results
 
 
+def _span(reading: list[list[datetime | None]]) -> int:
+    days = [moment.toordinal() for moments in reading for moment in moments if moment]
+    return max(days) - min(days)
+
+
 def _not_a_date(found: str) -> str:
     return (
         f"Expected a date, with day and month in the same order as in the other rows, not {found}. "
@@ -106,6 +122,6 @@ def _not_a_date(found: str) -> str:
 
 def _ambiguous(found: str) -> str:
     return (
-        f"{found} is ambiguous: the day or the month could come first, and no other row settles it. "
-        "Set date_order to dmy or mdy."
+        f"{found} is ambiguous: day, month and year fit in more than one order, and no other row settles "
+        "it. Set date_order to dmy, mdy or ymd."
     )

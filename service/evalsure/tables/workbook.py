@@ -1,9 +1,8 @@
 """Excel workbooks (xlsx)."""
 
 import io
-import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -13,19 +12,17 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from evalsure.stats.arrays import Flags
 from evalsure.stats.errors import InvalidInputError, list_some, quote
-from evalsure.tables.column import as_text, trim
+from evalsure.tables.column import among_texts, as_text, trim
 from evalsure.tables.grid import GridTable
 from evalsure.tables.header import HEAD_ROWS, find_header
 from evalsure.tables.names import NameIndex
 from evalsure.tables.table import Block, Source, Table
 from evalsure.tables.workbook_archive import DAMAGED, check_archive
 
-_THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
-
 
 def open_workbook(data: memoryview, source: Source) -> Table:
     """The sheet that the request names, or else the first that has its columns."""
-    check_archive(data, source)
+    error_lines = check_archive(data, source)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = (workbook.get_sheet_by_name(name) for name in _sheet_names(workbook, source))
@@ -37,6 +34,7 @@ def open_workbook(data: memoryview, source: Source) -> Table:
     fits = [(source.wanted.score(table.names), len(table.names) > 1) for table in tables]
     chosen, *others = (table for table, fit in zip(tables, fits, strict=True) if fit == max(fits))
     chosen.check_header()
+    chosen.error_lines = error_lines
     if others:
         chosen.warn(
             "sheet_chosen",
@@ -48,6 +46,7 @@ def open_workbook(data: memoryview, source: Source) -> Table:
 
 class SheetTable(GridTable):
     format = "xlsx"
+    error_lines: Collection[int] = ()
 
     def __init__(self, sheet: CalamineSheet, head: list[tuple[int, list[str]]], source: Source) -> None:
         at = 0 if source.header_row else find_header([row for _, row in head], source.wanted)
@@ -78,10 +77,14 @@ class SheetTable(GridTable):
                 column.append(row[position])
             if row.count("") < len(row):
                 last.append(row)
-        self._last_rows = [[trim(_text(cell)) for cell in row] for row in last]
+        self._last_rows = [[trim(among_texts(cell)) for cell in row] for row in last]
         for column, position in zip(columns, positions, strict=True):
             self._is_number[position] = np.array([type(c) in (float, int) or c == "" for c in column], bool)
-        return [pa.chunked_array([list(map(_text, column))], pa.string()) for column in columns]
+        return [pa.chunked_array([list(map(among_texts, column))], pa.string()) for column in columns]
+
+    def missing_values(self, raw: pa.ChunkedArray) -> Flags:
+        """The reader gives an error, such as #DIV/0!, as an empty cell."""
+        return np.isin(np.arange(len(raw)) + self.header_line + 1, list(self.error_lines))
 
     def last_rows(self) -> list[list[str]]:
         return self._last_rows
@@ -99,7 +102,7 @@ def _open_sheet(sheet: CalamineSheet, source: Source) -> SheetTable | None:
     if sheet.start is None:
         return None
     numbered = islice(enumerate(sheet.iter_rows(), 1), (source.header_row or 1) - 1, None)
-    rows = ((line, [trim(_name(cell)) for cell in row]) for line, row in numbered)
+    rows = ((line, [trim(as_text(cell)) for cell in row]) for line, row in numbered)
     head = list(islice(((line, row) for line, row in rows if any(row)), HEAD_ROWS))
     return SheetTable(sheet, head, source) if head else None
 
@@ -117,13 +120,3 @@ def _sheet_names(workbook: CalamineWorkbook, source: Source) -> list[str]:
         )
         raise InvalidInputError("sheet", message)
     return [names[matches[0]]]
-
-
-def _name(cell: object) -> str:
-    return as_text(int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell)
-
-
-def _text(cell: object) -> str:
-    text = _name(cell)
-    # Among cells of text, a fourth decimal keeps the number 1.234 from being read as a thousand.
-    return f"{text}0" if isinstance(cell, float) and _THREE_DECIMALS.fullmatch(text) else text

@@ -10,7 +10,7 @@ from evalsure.stats.results import distinct
 from evalsure.tables import Table
 from evalsure.uploads.conversion import Stack, convert
 from evalsure.uploads.files import check_files, open_files
-from evalsure.uploads.form import Form, parse_form
+from evalsure.uploads.form import Form, check_values, parse_form
 from evalsure.uploads.frame import Frame
 from evalsure.uploads.layout import Layout
 from evalsure.uploads.multipart import UploadedFile
@@ -24,6 +24,7 @@ def assemble(
     layout: Layout, fields: Sequence[tuple[str, str]], files: Sequence[UploadedFile], limits: Limits
 ) -> Upload:
     form = parse_form(fields, layout.fields, layout.options)
+    check_values(layout.request, form.values)
     check_files(files, layout.file_fields, limits, several=layout.has_models)
     is_long = layout.has_models and bool(len(files) > 1 or form.options.value or form.options.model)
     tables = open_files(files, form.options, wanted_columns(layout, form, is_long=is_long), limits)

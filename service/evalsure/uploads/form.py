@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from typing import Any
 
 import jiter
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from evalsure.stats.errors import Fault, InvalidInputError, quote
 from evalsure.uploads.layout import FormField, Role, Schema
@@ -51,7 +51,9 @@ def parse_form(
     def having(*roles: Role) -> dict[str, Any]:
         return {name: value for name, value in read.items() if name in fields and fields[name].role in roles}
 
-    chosen = _options({name: value for name, value in read.items() if name not in fields})
+    given_options = {name: value for name, value in read.items() if name not in fields}
+    check_values(FileOptions, given_options)
+    chosen = FileOptions(**given_options)
     return Form(
         options=chosen,
         values=having(Role.SCALAR, Role.LIST, Role.JSON),
@@ -112,14 +114,18 @@ def _scalar(text: str, schema: Schema) -> Any:
     return _BOOLEANS.get(text.lower(), text) if "boolean" in types else text
 
 
-def _options(given: dict[str, Any]) -> FileOptions:
+def check_values(model: type[BaseModel], values: dict[str, Any]) -> None:
+    """Refuse a value that is wrong by itself. A misspelt metric would else show as a fault of the file."""
     try:
-        return FileOptions.model_validate(given)
+        model.model_validate(values)
     except ValidationError as error:
-        faults = (
-            Fault(each["loc"], f"{each['msg']}; found {quote(each['input'])}.") for each in error.errors()
-        )
-        raise InvalidInputError.of(faults) from None
+        faults = [
+            Fault(each["loc"], f"{each['msg']}; found {quote(each['input'])}.")
+            for each in error.errors()
+            if each["loc"] and each["loc"][0] in values and each["type"] != "value_error"
+        ]
+        if faults:
+            raise InvalidInputError.of(faults) from None
 
 
 def _where(texts: list[str]) -> dict[str, list[str]]:

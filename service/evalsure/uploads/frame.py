@@ -98,6 +98,15 @@ def rows_equal_to(column: Column, values: Sequence[str], among: Flags) -> Flags:
             f"No {rows} of {quote(column.table.source.name)} has {quote(absent[0])} in column "
             f"{quote(column.name)}. Its values are {list_some(texts[code] for code in islice(present, 11))}.",
         )
+    folded = {key.casefold() for key in wanted}
+    if near := [
+        texts[code] for code in present if keys[code] not in wanted and keys[code].casefold() in folded
+    ]:
+        column.table.warn(
+            "similar_labels",
+            f"Rows with {list_some(near)} in column {quote(column.name)} were left out, as {column.field} "
+            "spells it in another case. If they belong, name that spelling too.",
+        )
     kept: Flags = among & np.array([key in wanted for key in keys])[codes]
     return kept
 

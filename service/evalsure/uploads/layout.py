@@ -64,11 +64,11 @@ class Layout:
     @cached_property
     def options(self) -> dict[str, FormField]:
         """The file options that mean something on this route."""
-        kinds = [marker.kind for marker in self.per_row.values()]
+        kinds = [marker.kind_given({}) for marker in self.per_row.values()]
         left_out = set(self.fields)
         if not self.has_models:
             left_out |= {"value", "model"}
-            if self.parts or not any(kind is Kind.VALUES or callable(kind) for kind in kinds):
+            if self.parts or Kind.VALUES not in kinds:
                 left_out |= {"id", "repeats"}
         return {name: field for name, field in option_fields().items() if name not in left_out}
 

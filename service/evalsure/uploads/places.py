@@ -23,7 +23,7 @@ class Places:
 
     def __call__(self, rows: Sequence[int]) -> list[str]:
         found = [self.record(row) for row in rows]
-        places = {}
+        places: dict[tuple[Table, int], str] = {}
         for table in {table for table, _ in found}:
             records = [record for owner, record in found if owner is table]
             places |= {(table, r): place for r, place in zip(records, table.places(records), strict=True)}

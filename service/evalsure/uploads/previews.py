@@ -76,11 +76,7 @@ def _describe(column: Column) -> ColumnPreview:
 def _texts(cells: pa.Array | pa.ChunkedArray) -> list[str]:
     if pa.types.is_temporal(cells.type):
         cells = cells.cast(pa.string())
-    # A sheet holds every number as a float.
-    values = (
-        int(v) if isinstance(v, float) and v.is_integer() and abs(v) < 1e15 else v for v in cells.to_pylist()
-    )
-    return [as_text(value)[:_MAX_CHARACTERS] for value in values]
+    return [as_text(value)[:_MAX_CHARACTERS] for value in cells.to_pylist()]
 
 
 def _kind(column: Column) -> str:
