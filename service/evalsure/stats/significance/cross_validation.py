@@ -23,7 +23,7 @@ FiveByTwoMethod = Literal["f", "t"]
 _BORDERLINE = Caveat(
     "borderline",
     "The difference is significant, but wouldn't be at twice the variance, and resampling can understate the "
-    "variance that much for unstable learners such as nearest neighbours. Confirm it on fresh data.",
+    "variance that much, above all for unstable learners such as nearest neighbours. Confirm on fresh data.",
 )
 _FOLDS_AGREE = Caveat(
     "zero_variance",
