@@ -5,7 +5,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from evalsure.reports.text import display_width, markdown_text, shortened
+from evalsure.reports.text import display_width, markdown_text, short_names, shortened
 
 NAMES = ["<b>x</b>", "$x^$", "a|b", "[red]", "\x1b[31mesc", "two\nlines", "@octocat", "模型一号", "</svg>"]
 SHOWN = [name.replace("\x1b", "\\x1b").replace("\n", "\\n") for name in NAMES]
@@ -76,6 +76,13 @@ def test_markdown_shows_text_as_it_is(parse, text):
         page = parse(MARKDOWN.render(source.format(markdown_text(text))))
         assert page.tags == tags
         assert page.text.replace("\u200b", "") == text
+
+
+def test_long_names_that_differ_only_in_the_middle_stay_apart():
+    names = [f"experiments/2025/llama-{size}-instruct/checkpoints/final" for size in ("8b", "70b")]
+    short = short_names(names, 20)
+    assert "8b" in short[names[0]]
+    assert "70b" in short[names[1]]
 
 
 def test_long_names_keep_both_ends_within_their_width():

@@ -103,10 +103,11 @@ def _messages(error: ProblemError, fields: Mapping[str, Any]) -> list[str]:
         field = fault.pointer.removeprefix("/").partition("/")[0]
         flags.setdefault(fault.message, []).extend([_flag(field)] if field in fields else [])
     names = re.compile(rf"(?<![\w'-])({'|'.join(name for name in fields if '_' in name)})(?![\w'])")
-    return [
+    lines = [
         (f"{', '.join(dict.fromkeys(at))}: " if at else "") + names.sub(lambda name: _flag(name[0]), message)
         for message, at in flags.items()
     ]
+    return lines if len(lines) <= 4 else [*lines[:3], f"And at least {len(lines) - 3} more."]
 
 
 def _flag(field: str) -> str:

@@ -13,7 +13,7 @@ from rich.text import Text
 from evalsure.cli.exits import ExitCode
 from evalsure.reports.compare import tables, wording
 from evalsure.reports.page import Badge, Table
-from evalsure.reports.text import shortened, visible
+from evalsure.reports.text import visible
 from evalsure.schemas.decisions import CompareResult
 
 _STYLES = {"good": "green", "fine": "cyan", "bad": "red", "unsure": "yellow", "neutral": ""}
@@ -80,7 +80,7 @@ def _print_table(screen: _Screen, table: Table) -> None:
         grid.add_column(
             screen.text(column.title), justify="right" if column.kind == "number" else "left", overflow="fold"
         )
-    for row in table.rows:
+    for row in table.fitted_rows(56):
         grid.add_row(*(_cell(screen, cell) for cell in row))
     screen.print()
     screen.print(grid)
@@ -91,4 +91,4 @@ def _print_table(screen: _Screen, table: Table) -> None:
 def _cell(screen: _Screen, cell: str | Badge) -> Text:
     if isinstance(cell, Badge):
         return screen.text(cell.text, _STYLES[cell.tone])
-    return screen.text(shortened(cell, 56))
+    return screen.text(cell)

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from evalsure import __version__
 from evalsure.reports.page import Page
-from evalsure.reports.text import shortened, visible
+from evalsure.reports.text import visible
 
 
 def to_html(page: Page) -> str:
@@ -25,5 +25,4 @@ def _template() -> Template:
         keep_trailing_newline=True,
         finalize=lambda value: value if isinstance(value, Markup) else visible(value),
     )
-    environment.filters["shortened"] = shortened
     return environment.get_template("report.html")

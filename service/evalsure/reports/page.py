@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from evalsure.reports.text import counted
+from evalsure.reports.text import counted, short_names
 from evalsure.schemas.base import ResultWarning
 
 Item = TypeVar("Item")
@@ -52,6 +52,11 @@ class Table:
             [[cells[index] for index in used] for cells in rows],
             f"{note} The JSON result has them all." if note else "",
         )
+
+    def fitted_rows(self, columns: int) -> list[Row]:
+        """The rows, with no text wider than that."""
+        short = short_names((cell for row in self.rows for cell in row if isinstance(cell, str)), columns)
+        return [[short[cell] if isinstance(cell, str) else cell for cell in row] for row in self.rows]
 
 
 @dataclass(frozen=True)

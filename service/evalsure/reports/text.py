@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from os.path import commonprefix
 
 # Control codes, line separators, direction overrides, and what XML or UTF-8 can't hold.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -29,7 +32,24 @@ def shortened(value: object, columns: int) -> str:
     return f"{_head(text, columns - 1 - display_width(tail))}…{tail}"
 
 
+def short_names(names: Iterable[str], columns: int) -> dict[str, str]:
+    """Each name, shortened. Those that would then look alike show the stretch where they differ."""
+    short = {name: shortened(name, columns) for name in names}
+    alike = defaultdict(list)
+    for name, text in short.items():
+        alike[text].append(name)
+    for group in (group for group in alike.values() if len(group) > 1):
+        start = max(len(commonprefix(group)) - columns // 4, 0)
+        shared_end = max(len(commonprefix([name[::-1] for name in group])) - columns // 4, 0)
+        for name in group:
+            stretch = "…" * bool(start) + name[start : len(name) - shared_end] + "…" * bool(shared_end)
+            short[name] = shortened(stretch, columns)
+    return short
+
+
 def display_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 

@@ -36,9 +36,12 @@ export function choose(choices, files) {
 }
 
 export function showWhatApplies(files) {
-  const uses = new Set(byId("metric").selectedOptions[0].dataset.uses.split(" "));
+  const [metric] = byId("metric").selectedOptions;
+  const uses = new Set(metric.dataset.uses.split(" "));
+  const thresholded = uses.has("threshold") && byId("threshold").value;
+  byId("holds").textContent = thresholded ? "scores" : metric.parentElement.dataset.holds;
   if (byId("design").value === "resampling") uses.add("n_train").add("n_test");
-  if (uses.has("threshold") && byId("threshold").value) uses.add("pos_label");
+  if (thresholded) uses.add("pos_label");
   for (const field of form.querySelectorAll("[data-optional]")) {
     const control = field.querySelector("[name]");
     field.hidden = control.disabled = !uses.has(control.name);

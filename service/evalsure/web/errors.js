@@ -19,9 +19,8 @@ export function showErrors(problem, fallback) {
   }
   for (const [name, texts] of messages) {
     const slot = byId(`${name}-error`);
-    const shown = [...texts].slice(0, 3);
-    if (texts.size > shown.length) shown.push(`And ${texts.size - shown.length} more.`);
-    slot.textContent = shown.join("\n");
+    const [first, ...more] = texts;
+    slot.textContent = more.length > 1 ? `${first}\nAnd at least ${more.length} more.` : [...texts].join("\n");
     slot.closest("details")?.setAttribute("open", "");
     if (name !== "form") byId(name).setAttribute("aria-invalid", "true");
   }

@@ -70,7 +70,10 @@ async function read(chosen, signal, choices = {}) {
 }
 
 function load(chosen) {
-  if (chosen.length) attempt("file", (signal) => read(chosen, signal));
+  if (!chosen.length) return;
+  // What was overridden for one file could make another be misread.
+  if (chosen !== files) for (const control of byId("reading").querySelectorAll("[name]")) control.value = "";
+  attempt("file", (signal) => read(chosen, signal));
 }
 
 async function loadExample(signal) {

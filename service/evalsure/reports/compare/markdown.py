@@ -53,11 +53,11 @@ def _table(table: Table) -> str:
     lines = [
         [column.title for column in table.columns],
         ["--:" if column.kind == "number" else ":--" for column in table.columns],
-        *([_cell(cell) for cell in row] for row in table.rows),
+        *([_cell(cell) for cell in row] for row in table.fitted_rows(60)),
     ]
     grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
     return f"{grid}\n\n_{table.note}_" if table.note else grid
 
 
 def _cell(cell: str | Badge) -> str:
-    return _SIGNS[cell.tone] + cell.text if isinstance(cell, Badge) else _prose(cell, 60)
+    return _SIGNS[cell.tone] + cell.text if isinstance(cell, Badge) else markdown_text(cell)

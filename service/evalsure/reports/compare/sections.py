@@ -8,7 +8,7 @@ from evalsure.reports.compare.ranks import rank_section
 from evalsure.reports.numbers import percent, plain
 from evalsure.reports.page import Page, Plot, Section, in_words, left_out
 from evalsure.reports.plots.forest import Forest, Limit, Line, forest_plot
-from evalsure.reports.text import display_width, shortened, visible
+from evalsure.reports.text import display_width, short_names, visible
 from evalsure.schemas.decisions import CompareRequest, CompareResult, Comparison
 
 _MOST_MODELS = 50
@@ -51,11 +51,12 @@ def _models(result: CompareResult) -> Section:
         else Limit(f"worst acceptable {plain(worst)}", worst, result.higher_is_better),
     )
     caption = f"The value on this data, with its {percent(1 - result.alpha)} interval."
+    if worst is not None:
+        caption += " Acceptable: the whole interval clears the worst acceptable value."
+    elif len(shown) > 1:
+        caption += " The best set holds the models not shown to be worse than another."
     if len(shown) > 1:
-        caption += (
-            " The best set holds the models not shown to be worse than another."
-            " Two models can differ even where their intervals overlap: the differences decide."
-        )
+        caption += " Two models can differ even where their intervals overlap: the differences decide."
     return Section(
         "Each model" if len(shown) > 1 else "The model",
         caption,
@@ -95,12 +96,13 @@ def _differences(result: CompareResult) -> Section:
 def _slices(result: CompareResult) -> Section:
     ordered, order = tables.ordered_slices(result, _MOST_DIFFERENCES)
     shown = ordered[:_MOST_DIFFERENCES]
+    names = short_names((ranked.model for ranked in result.ranking), 11)
     lines = [
         Line(
             tables.slice_label(part),
             c.difference,
             wording.VERDICTS[c.verdict],
-            f"{shortened(c.model, 11)} − {shortened(c.baseline, 11)}, n = {part.n:,}",
+            f"{names[c.model]} − {names[c.baseline]}, n = {part.n:,}",
         )
         for part, c in shown
     ]

@@ -56,7 +56,9 @@ def reasons(result: CompareResult) -> list[str]:
 def standing(ranked: RankedModel, result: CompareResult) -> Badge:
     if ranked.acceptable is False:
         return Badge("unacceptable", "bad")
-    if result.worst_acceptable is not None and ranked.model != result.baseline:
+    if result.worst_acceptable is not None:
+        if ranked.model == result.baseline:
+            return Badge("", "neutral")
         return Badge("acceptable", "good") if ranked.acceptable else Badge("undecided", "unsure")
     return Badge("in best set", "fine") if ranked.in_best_set else Badge("", "neutral")
 

@@ -17,7 +17,7 @@ def build(request: ClassificationRequest, result: ClassificationResult) -> Page:
     facts = [("Classes", f"{len(result.labels):,}")]
     if result.pos_label is not None:
         facts.append(("Positive class", shortened(result.pos_label, 40)))
-    matrix = _matrix(result, "Sums of weights" if request.weights is not None else "Rows")
+    matrix = _matrix(result, "Sums of weights" if request.weights is not None else "Counts")
     classes = [_classes(result)] if result.per_class else []
     return metrics_page(request, result, "Classification", facts, matrix, *classes)
 

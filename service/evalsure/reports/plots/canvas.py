@@ -17,7 +17,7 @@ from matplotlib.ticker import NullLocator
 
 from evalsure.reports.page import Plot, Tone
 
-WIDE, NARROW, PANEL = 840, 330, 408
+WIDE, NARROW, PANEL = 840, 330, 380
 INK, MUTED, BLUE, ORANGE = "#1b2430", "#5a6675", "#0072b2", "#c24d00"
 # After Okabe and Ito's palette for colour-blind readers, darkened where it is also used for text.
 COLOURS: dict[Tone, str] = {
@@ -28,6 +28,8 @@ COLOURS: dict[Tone, str] = {
     "neutral": "#6b7785",
 }
 MARKERS: dict[Tone, str] = {"good": "D", "fine": "o", "bad": "X", "unsure": "s", "neutral": "o"}
+BACKDROP = {"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.8}
+"""Behind text that may lie over a line."""
 
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # The browser sets the text, so any script works and names can be searched.

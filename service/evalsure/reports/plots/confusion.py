@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from evalsure.reports.numbers import amount
 from evalsure.reports.page import Plot
 from evalsure.reports.plots import canvas
-from evalsure.reports.text import display_width, shortened
+from evalsure.reports.text import display_width, short_names
 from evalsure.stats.arrays import Floats
 
 _SHADES = LinearSegmentedColormap.from_list("share", ["#f5f8fb", "#7fb5d8", "#00548a"])
@@ -31,13 +31,14 @@ def confusion_plot(confusion: Confusion) -> Plot:
 
 
 def _draw(confusion: Confusion, figure: Figure, width: int) -> None:
-    labels = [shortened(label, 22 if width == canvas.WIDE else 10) for label in confusion.labels]
+    short = short_names(confusion.labels, 22 if width == canvas.WIDE else 10)
+    labels = [short[label] for label in confusion.labels]
     k, longest = len(labels), max(map(display_width, labels)) * 7.0
-    left = longest + 36
-    cell_width = min((width - left - 2) / k, 130)
-    cell_height = min(cell_width, max(26, min(76, 330 / k)))
+    left = longest + 38
+    cell_width = min((width - left - 2) / k, 130 if k <= 4 else 58)
+    cell_height = min(cell_width, max(26, min(76, 380 / k)))
     upright = longest > cell_width - 6
-    top, spare = 34 + (longest if upright else 12), width - left - k * cell_width
+    top, spare = 36 + (longest if upright else 12), width - left - k * cell_width
     axes = canvas.add_axes(figure, width, top + k * cell_height + 2, (top, spare / 2, 2, left + spare / 2))
     # The square root keeps rare errors visible beside a full diagonal.
     shades = np.sqrt(confusion.shares)
@@ -47,6 +48,7 @@ def _draw(confusion: Confusion, figure: Figure, width: int) -> None:
     axes.set_yticks(np.arange(k) + 0.5, labels, size=size)
     axes.set(xlabel="Predicted", ylabel="True", ylim=(k, 0))
     axes.xaxis.tick_top()
+    axes.xaxis.labelpad = axes.yaxis.labelpad = 8
     axes.xaxis.set_label_position("top")
     axes.tick_params(length=0, pad=6, labelcolor=canvas.INK)
     axes.spines[:].set_visible(False)

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from evalsure.reports.numbers import Digits
 from evalsure.reports.page import Badge, Plot
 from evalsure.reports.plots import canvas
-from evalsure.reports.text import display_width, shortened
+from evalsure.reports.text import display_width, short_names
 from evalsure.schemas.base import Estimate
 
 _COLUMN_PIXELS = 7.2
@@ -52,10 +52,12 @@ def _draw(forest: Forest, figure: Figure, width: int) -> None:
     lines, wide = forest.lines, width == canvas.WIDE
     detailed = any(line.detail for line in lines)
     numbers = [forest.digits.estimate(line.estimate) for line in lines]
+    labels = short_names((line.label for line in lines), 32 if wide else 31)
+    details = short_names((line.detail for line in lines), 38 if wide else 48)
     if wide:
         pitch = 40 if detailed else 32 if len(lines) <= 12 else 24
-        longest = max(display_width(text[:80]) for line in lines for text in (line.label, line.detail))
-        left = min(max(longest, 8), 32) * _COLUMN_PIXELS + 20
+        longest = max(*map(display_width, labels.values()), 0.88 * max(map(display_width, details.values())))
+        left = max(longest, 8) * _COLUMN_PIXELS + 20
         badges = max(len(line.badge.text) for line in lines) * _COLUMN_PIXELS + 14
         right = min(max(map(len, numbers)) * 6.6, 300) + badges + 22
     else:
@@ -66,24 +68,29 @@ def _draw(forest: Forest, figure: Figure, width: int) -> None:
     axes.spines["left"].set_visible(False)
     unit = _draw_scale(axes, forest)
     height = figure.get_figheight() * 72
+    if wide and len(lines) > 6:
+        guides = [index + 0.5 for index in range(len(lines))]
+        axes.hlines(guides, *axes.get_xlim(), color="#dfe4ea", linewidth=1, linestyles=":", zorder=1)
 
     def write(x: float, y: float, text: str, size: float, colour: str, align: str = "left") -> None:
+        if not text:
+            return
         words = figure.text(x / width, 1 - y / height, text, size=size, color=colour, ha=align)
         if not wide:
-            words.set_bbox({"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.85})
+            words.set_bbox(canvas.BACKDROP)
 
     for index, (line, number) in enumerate(zip(lines, numbers, strict=True)):
         y, colour = top + pitch * index, canvas.COLOURS[line.badge.tone]
         if wide:
             baseline = y + pitch / 2 + 4.5
-            write(0, baseline - 7 * detailed, shortened(line.label, 32), 13.5, canvas.INK)
-            write(0, baseline + 8, shortened(line.detail, 35), 12, canvas.MUTED)
+            write(0, baseline - 7 * detailed, labels[line.label], 13.5, canvas.INK)
+            write(0, baseline + 8, details[line.detail], 12, canvas.MUTED)
             write(width - badges, baseline, number, 12.5, canvas.INK, "right")
             write(width, baseline, line.badge.text, 12.5, colour, "right")
         else:
-            write(0, y + 16, shortened(line.label, 31), 13, canvas.INK)
+            write(0, y + 16, labels[line.label], 13, canvas.INK)
             write(width, y + 16, line.badge.text, 12, colour, "right")
-            write(0, y + 31, shortened(line.detail, 48), 11.5, canvas.MUTED)
+            write(0, y + 31, details[line.detail], 11.5, canvas.MUTED)
             write(0, y + pitch - 25, number, 11.5, canvas.MUTED)
         _draw_interval(axes, line, index + (0.5 if wide else 1 - 12 / pitch), unit)
 

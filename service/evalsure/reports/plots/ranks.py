@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from evalsure.reports.page import Plot
 from evalsure.reports.plots import canvas
-from evalsure.reports.text import display_width, shortened
+from evalsure.reports.text import display_width, short_names
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,9 @@ def rank_plot(diagram: RankDiagram) -> Plot:
 
 def _draw(diagram: RankDiagram, figure: Figure, width: int) -> None:
     names, ranks = zip(*diagram.mean_ranks, strict=True)
-    columns = 24 if width == canvas.WIDE else 10
-    side = min(max(display_width(name[:80]) for name in names), columns) * 7.2 + 14
+    columns = 24 if width == canvas.WIDE else 11
+    labels = short_names(names, columns)
+    side = max(map(display_width, labels.values())) * 7.2 + 14
     per_side, first_row = (len(ranks) + 1) // 2, 26 + 9 * len(diagram.bars)
     depth = first_row + 24 * per_side - 8
     axes = canvas.add_axes(figure, width, depth + 66, (66, side, 0, side))
@@ -48,8 +49,10 @@ def _draw(diagram: RankDiagram, figure: Figure, width: int) -> None:
         y = first_row + 24 * (place if on_left else len(ranks) - 1 - place)
         edge, align, nudge = (low, "right", -6) if on_left else (high, "left", 6)
         axes.plot([rank, rank, edge], [0, y, y], color="#8793a1", linewidth=1)
-        label = shortened(name, columns)
-        axes.annotate(label, (edge, y), (nudge, -4), textcoords="offset points", ha=align, size=13)
+        if width == canvas.WIDE:
+            inward = "left" if on_left else "right"
+            axes.text(edge, y - 3, f"{rank:.2f}", color=canvas.MUTED, ha=inward, size=10.5)
+        axes.annotate(labels[name], (edge, y), (nudge, -4), textcoords="offset points", ha=align, size=13)
     for level, members in enumerate(diagram.bars):
         at = [ranks[member] for member in members]
         axes.plot(at, [13 + 9 * level] * len(at), "o-", color=canvas.BLUE, linewidth=3.5, markersize=5.5)

@@ -30,7 +30,7 @@ def _draw_running(
     axes = canvas.titled_axes(figure, width, 260, title + suffix)
     marker = "o" if len(n) < 30 else ""
     axes.plot(n, np.array(path, float) / unit, color=canvas.BLUE, linewidth=1.8, marker=marker, markersize=4)
-    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.set(xlim=(0, None), xlabel="Rows so far")
 
 
@@ -42,13 +42,15 @@ def _draw_hill(result: TailsResult, figure: Figure, width: int) -> None:
     canvas.label_log_axis(axes.xaxis)
     axes.grid(True)
     axes.axhspan(0, 2, color=canvas.ORANGE, alpha=0.07, linewidth=0)
-    for level, words in ((2, "no variance below 2"), (1, "no mean below 1")):
+    for level, words in ((2, "below 2: no variance"), (1, "below 1: no mean")):
         axes.axhline(level, color=canvas.ORANGE, linewidth=1, dashes=(4, 3))
         if level == 2 or top < 12:
             axes.annotate(
                 words,
-                (0, level),
-                (6, -14 if top < 24 else 4),
+                (1, level),
+                (-4, 5),
+                ha="right",
+                bbox=canvas.BACKDROP,
                 xycoords=axes.get_yaxis_transform(),
                 textcoords="offset points",
                 color=canvas.ORANGE,
