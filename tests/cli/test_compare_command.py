@@ -126,6 +126,9 @@ def test_an_ascii_terminal_gets_the_table_too():
     [
         ([*ACCURACY, "--models", "logistic,forrest"], "--models: "),
         ([*PAIR, "--margin", "lots"], "--margin: "),
+        ([CANCER, "--models", "forest_p,tree_p"], "--lower-is-better"),
+        ([CANCER, "--metric", "roc_auc", "--models", "forest_p,tree_p"], "error: --pos-label is missing"),
+        ([*PAIR, "--groups", "n_train"], "'n_train'"),
         ([*PAIR, "--baseline", ""], "--baseline is empty"),
         ([*PAIR, "--no-such-flag"], "No such option"),
         ([*PAIR, "--format", "pdf"], "pdf"),

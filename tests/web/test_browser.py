@@ -80,6 +80,25 @@ def test_odd_names_stay_text_and_the_copied_command_is_the_same_call(page, live_
     assert page.locator("b").count() == report(page).locator("b").count() == 0
 
 
+def test_one_file_per_model(page, live_server, tmp_path):
+    for name, every in {"new.v2": 10, "old": 2}.items():
+        lines = (json.dumps({"doc_id": doc, "acc": int(doc % every > 0)}) for doc in range(100))
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(lines))
+    page.goto(live_server)
+    page.set_input_files("#file", sorted(tmp_path.iterdir()))
+    choices = {
+        "metric": "mean",
+        "higher_is_better": "true",
+        "id": "doc_id",
+        "value": "acc",
+        "baseline": "new.v2",
+    }
+    for field, choice in choices.items():
+        page.select_option(f"#{field}", choice)
+    page.get_by_role("button", name="Compare").click()
+    expect(report(page).get_by_role("heading", level=1)).to_contain_text("Gate failed")
+
+
 def test_a_dropped_file_that_is_no_table_gets_its_error_beside_the_drop_zone(page, live_server):
     page.goto(live_server)
     dropped = page.evaluate_handle(

@@ -19,7 +19,7 @@ def compare(
     files: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE...",
+            metavar="FILE",
             help="A table, or one per model: CSV, TSV, JSON Lines, JSON, Parquet, xlsx. Or - for a pipe.",
         ),
     ],

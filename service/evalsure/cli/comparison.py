@@ -1,7 +1,6 @@
 """Running a comparison from the command line: one request, here or on a server, and its exit code."""
 
 import os
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
@@ -13,6 +12,7 @@ import httpx
 from evalsure import reports
 from evalsure.cli import terminal
 from evalsure.cli.exits import BY_GATE, ExitCode
+from evalsure.cli.problems import flag_for, in_flag_terms
 from evalsure.client import Client, ProblemError, ServerError
 from evalsure.client.connection import foreign_answer, read_model
 from evalsure.schemas.decisions import CompareResult
@@ -47,7 +47,7 @@ def run_comparison(
         return terminal.complain(ExitCode.NO_ANSWER, str(error))
     except ProblemError as error:
         code = ExitCode.BAD_INPUT if error.status in _ABOUT_THE_INPUT else ExitCode.NO_ANSWER
-        return terminal.complain(code, *_messages(error, fields))
+        return terminal.complain(code, *in_flag_terms(error, fields))
 
 
 def _local_client() -> Client:
@@ -61,7 +61,7 @@ def _check_not_blank(fields: Mapping[str, Any]) -> None:
     for name, given in fields.items():
         for text in given if isinstance(given, list | tuple) else [given]:
             if isinstance(text, str) and not (text if name == "delimiter" else text.strip()):
-                raise ValueError(f"{_flag(name)} is empty. Give it a value, or leave it out.")
+                raise ValueError(f"{flag_for(name)} is empty. Give it a value, or leave it out.")
 
 
 def _check_destination(destination: Path | None, files: Sequence[Path]) -> None:
@@ -91,24 +91,3 @@ def _deliver(response: httpx.Response, format: str, destination: Path | None) ->
         # A reader such as `head` has seen enough. The gate still stands.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return BY_GATE[gate]
-
-
-def _messages(error: ProblemError, fields: Mapping[str, Any]) -> list[str]:
-    if error.status == 401:
-        return ["The server wants a valid API key. Set EVALSURE_API_KEY, or pass --api-key."]
-    if not error.errors:
-        return [error.detail]
-    flags: dict[str, list[str]] = {}
-    for fault in error.errors:
-        field = fault.pointer.removeprefix("/").partition("/")[0]
-        flags.setdefault(fault.message, []).extend([_flag(field)] if field in fields else [])
-    names = re.compile(rf"(?<![\w'-])({'|'.join(name for name in fields if '_' in name)})(?![\w'])")
-    lines = [
-        (f"{', '.join(dict.fromkeys(at))}: " if at else "") + names.sub(lambda name: _flag(name[0]), message)
-        for message, at in flags.items()
-    ]
-    return lines if len(lines) <= 4 else [*lines[:3], f"And at least {len(lines) - 3} more."]
-
-
-def _flag(field: str) -> str:
-    return "--" + field.replace("_", "-")

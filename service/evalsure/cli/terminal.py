@@ -18,13 +18,13 @@ from evalsure.schemas.decisions import CompareResult
 
 _STYLES = {"good": "green", "fine": "cyan", "bad": "red", "unsure": "yellow", "neutral": ""}
 _MOST_ROWS = 50
-_LOG_WIDTH = 110
+_UNWRAPPED = 100_000
 _ASCII = str.maketrans({"−": "-", "–": "-", "·": "|", "…": "...", "∞": "inf", "²": "2", "×": "x"})
 
 
 class _Screen(Console):
     def __init__(self, stream: IO[str]) -> None:
-        super().__init__(file=stream, width=None if stream.isatty() else _LOG_WIDTH)
+        super().__init__(file=stream, width=None if stream.isatty() else _UNWRAPPED)
 
     def text(self, words: str, style: str = "") -> Text:
         words = visible(words)

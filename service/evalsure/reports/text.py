@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
 
 # Control codes, line separators, direction overrides, and what XML or UTF-8 can't hold.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -39,8 +38,8 @@ def short_names(names: Iterable[str], columns: int) -> dict[str, str]:
     for name, text in short.items():
         alike[text].append(name)
     for group in (group for group in alike.values() if len(group) > 1):
-        start = max(len(commonprefix(group)) - columns // 4, 0)
-        shared_end = max(len(commonprefix([name[::-1] for name in group])) - columns // 4, 0)
+        start = max(_shared_length(group) - columns // 4, 0)
+        shared_end = max(_shared_length([name[::-1] for name in group]) - columns // 4, 0)
         for name in group:
             stretch = "…" * bool(start) + name[start : len(name) - shared_end] + "…" * bool(shared_end)
             short[name] = shortened(stretch, columns)
@@ -62,6 +61,12 @@ def markdown_text(value: object) -> str:
 
 def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _shared_length(names: list[str]) -> int:
+    """How many characters all of the names start with."""
+    first, last = min(names), max(names)
+    return next((at for at, character in enumerate(first) if character != last[at]), len(first))
 
 
 def _head(text: str, columns: int) -> str:

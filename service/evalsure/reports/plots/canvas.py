@@ -102,13 +102,13 @@ def drawing_unit(values: Iterable[float | None]) -> tuple[float, str]:
 def _svg(description: str, draw: Draw, width: int) -> str:
     # Settings are global, and start from the defaults so that no matplotlibrc changes a report.
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    settings = defaults | _STYLE | {"svg.hashsalt": f"{description} {width}"}
+    settings: dict[Any, Any] = defaults | _STYLE | {"svg.hashsalt": f"{description} {width}"}
     with _settings_lock, matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
         figure = Figure(dpi=72)
         draw(figure, width)
         output = io.StringIO()
-        FigureCanvasSVG(figure).print_svg(output, metadata=_NO_METADATA)
+        FigureCanvasSVG(figure).print_svg(output, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
     body = output.getvalue().partition("<svg")[2].partition(">")[2]
     opening = (
         f'<svg viewBox="0 0 {width} {figure.get_figheight() * 72:g}" style="max-width: {width * 1.15:g}px">'

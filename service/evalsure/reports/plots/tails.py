@@ -13,7 +13,10 @@ from evalsure.schemas.checks import RunningMoments, TailsResult
 
 
 def running_plots(running: RunningMoments) -> list[Plot]:
-    paths = {"Running standard deviation": running.std, "Running mean": running.mean}
+    paths: dict[str, Sequence[float | None]] = {
+        "Running standard deviation": running.std,
+        "Running mean": running.mean,
+    }
     return [
         canvas.panel(title, partial(_draw_running, title, running.n, path)) for title, path in paths.items()
     ]
