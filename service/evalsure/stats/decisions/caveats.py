@@ -30,8 +30,8 @@ class CaveatBook:
                 self._entries[scope, caveat.code] = _Entry(opening + caveat.message)
             self._entries[scope, caveat.code].subjects[subject] = None
 
-    def codes(self, *, outside: str = "") -> frozenset[str]:
-        return frozenset(code for scope, code in self._entries if scope != outside)
+    def codes(self, *scopes: str) -> frozenset[str]:
+        return frozenset(code for scope, code in self._entries if scope in scopes)
 
     def merged(self) -> Caveats:
         warnings = []

@@ -48,7 +48,7 @@ def sweep_p_value(n_units: float) -> float:
     return sign_p_value(int(n_units), 0, Question())
 
 
-def constant_contrast(value: float, n_units: float, alpha: float, *, width: float) -> Contrast:
+def constant_contrast(value: float, n_units: float, alpha: float, *, width: float, n_rows: int) -> Contrast:
     """For a difference with no measurable error: the sign test, and the interval that inverts it."""
     p_value = sweep_p_value(n_units) if value else 1.0
     limits: Limits | None = (-width, width) if math.isfinite(width) else None
@@ -59,6 +59,13 @@ def constant_contrast(value: float, n_units: float, alpha: float, *, width: floa
         caveats = (_ONE_UNIT,)
     elif value:
         caveats = (_CONSTANT, *too_few_to_reject(int(n_units), Question(alpha), "rows or groups"))
+
+    def rows_needed(threshold: float) -> float | None:
+        # Short of the margin, an interval of no width never gets a verdict.
+        if n_units < 2 or value == 0 or 0 < value * math.copysign(1, threshold) <= abs(threshold):
+            return None
+        return n_rows / n_units * math.ceil(math.log2(2 / alpha))
+
     return Contrast(
         value=value,
         test="sign",
@@ -66,5 +73,6 @@ def constant_contrast(value: float, n_units: float, alpha: float, *, width: floa
         limits=limits,
         interval="sign" if limits else "undefined",
         standard_error=0.0 if n_units > 1 else None,
+        rows_needed=rows_needed,
         caveats=caveats,
     )

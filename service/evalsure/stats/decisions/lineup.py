@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 
 from evalsure.stats.arrays import Floats, Ints
+from evalsure.stats.decisions.studentized import is_evident
 from evalsure.stats.errors import FieldPath, InvalidInputError, quote
+from evalsure.stats.intervals.jackknife import Spread
 from evalsure.stats.labels import Label, Labels
 from evalsure.stats.metrics import METRICS, Metric, Predictions, Residuals, Scores, Statistic, Values
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.results import Caveats
 from evalsure.stats.sample import Sample
+
+_LARGEST = 1e301
 
 FAMILY_OF = {
     name: family
@@ -35,17 +39,30 @@ class Entrant:
     @cached_property
     def value(self) -> float | None:
         value = self.statistic.value if self.data.sample.total_mass > 0 else None
+        if value is not None and not np.isfinite(value):
+            raise InvalidInputError("models", f"{self.metric.name} doesn't fit a double. Rescale the data.")
         return None if value is None else min(max(value, self.metric.low), self.metric.high)
 
     @cached_property
     def influence(self) -> Floats:
         return self.statistic.influence
 
+    @property
+    def spread(self) -> Spread:
+        return self.statistic.spread
+
     @cached_property
     def width(self) -> float:
         """Of the range that the value is known to lie in."""
         low, high = self.statistic.limits
         return min(high, self.metric.high) - max(low, self.metric.low)
+
+    @cached_property
+    def is_skewed(self) -> bool:
+        """Losses and shares are by nature. Values of an unknown kind are where they show it."""
+        if self.metric.name != "mean" or np.isfinite(self.width):
+            return True
+        return is_evident(self.spread.skewness, self.data.sample.effective_units)
 
     @cached_property
     def row_step(self) -> float:
@@ -71,13 +88,22 @@ class Lineup:
     caveats: Caveats = ()
 
     def take(self, rows: Ints) -> "Lineup":
-        sample = self.sample.take(rows)
+        sample = subsample(self.sample, rows)
         entrants = {
             # One sample for all, so that what it caches is worked out once.
             name: Entrant(self.metric, replace(entrant.data.take(rows), sample=sample))
             for name, entrant in self.entrants.items()
         }
         return replace(self, sample=sample, entrants=entrants)
+
+
+def subsample(sample: Sample, rows: Ints) -> Sample:
+    """The rows as if they had been sent alone: weights are relative to theirs, and equal ones are none."""
+    part = sample.take(rows)
+    if part.weights is None or not part.weights.any():
+        return part
+    largest = part.weights.max()
+    return replace(part, weights=None if part.weights.min() == largest else part.weights / largest)
 
 
 def line_up(
@@ -93,6 +119,8 @@ def line_up(
 ) -> Lineup:
     family = FAMILY_OF[metric]
     definition = METRICS[family][metric]
+    if not isinstance(y_true, Labels):
+        _check_subtractable([*models.values(), *([] if y_true is None else [y_true])])
     classes = None
     if isinstance(y_true, Labels) and family == "classification":
         columns: dict[FieldPath, Labels] = {("y_true",): y_true}
@@ -121,3 +149,9 @@ def line_up(
             )
         raise InvalidInputError(definition.needs, f"{metric} needs {definition.needs}. Send it.")
     return Lineup(definition, sample, entrants, classes.caveats() if classes else ())
+
+
+def _check_subtractable(columns: list[Floats]) -> None:
+    if max(float(np.abs(column).max()) for column in columns) > _LARGEST:
+        message = f"Values past {_LARGEST:g} leave no room for their differences and intervals. Rescale them."
+        raise InvalidInputError("models", message)

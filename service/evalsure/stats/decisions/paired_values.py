@@ -1,15 +1,17 @@
 """Contrasts of one value per row: each is the test that the matching `tests/` route gives by default."""
 
+import math
 from dataclasses import replace
 from functools import lru_cache, partial
 
-import numpy as np
-
 from evalsure.stats.arrays import Floats
+from evalsure.stats.checks.tails import heavy_tail_caveats
 from evalsure.stats.decisions.contrast import POWER, Contrast, Limits, constant_contrast
 from evalsure.stats.decisions.disagreements import count_units, differing_rows, few_disagreements, p_floor
-from evalsure.stats.decisions.studentized import Studentized, evident_skewness, rare_step
+from evalsure.stats.decisions.lineup import Entrant
+from evalsure.stats.decisions.studentized import Studentized, is_evident, rare_step
 from evalsure.stats.intervals.jackknife import mean_influence, spread_of
+from evalsure.stats.metrics import Scores, Values
 from evalsure.stats.planning import mcnemar_rows
 from evalsure.stats.results import Caveat
 from evalsure.stats.sample import Sample
@@ -19,6 +21,7 @@ from evalsure.stats.significance import (
     corrected_t_evidence,
     mcnemar_evidence,
     paired_t_evidence,
+    shape_caveats,
     wilcoxon_evidence,
 )
 from evalsure.stats.significance.differences import Differences
@@ -73,30 +76,32 @@ def t_contrast(
     b: Floats,
     sample: Sample,
     alpha: float,
-    *,
-    n_rows: int,
-    width: float,
-    row_step: float,
-    unit_step: float,
-    split_sizes: tuple[float, float] | None = None,
+    models: tuple[Entrant, Entrant],
 ) -> Contrast:
-    """The paired, clustered or corrected t-test, where every row has mass.
-
-    `row_step` is how far one disagreement moves the mean, where each is a whole row's worth.
-    """
+    """The paired, clustered or corrected t-test, on the rows of the `models` that count."""
+    data, width = models[0].data, max(model.width for model in models)
+    split_sizes = data.split_sizes if isinstance(data, Values) else None
     if split_sizes and sample.n > 1:
         evidence = corrected_t_evidence(a, b, Question(alpha), n_train=split_sizes[0], n_test=split_sizes[1])
     else:
         evidence = paired_t_evidence(a, b, sample, Question(alpha))
     value, error = evidence.difference.value or 0.0, evidence.difference.standard_error
     if evidence.p_value is None or not evidence.df or error is None:
-        return constant_contrast(value, sample.n_units if error == 0 else 1, alpha, width=width)
-    if error == 0 and np.isinf(width):
+        n_signs = sample.n_units if error == 0 else 1
+        return constant_contrast(value, n_signs, alpha, width=width, n_rows=data.sample.n)
+    if error == 0 and math.isinf(width):
         return _as_found(evidence)
     n_differing = count_units(differing_rows(a, b), sample) if error else 0.0
-    step, skewness = row_step, 0.0 if split_sizes else evident_skewness(evidence.skewness, evidence.df)
+    n_units = sample.effective_units
+    # Between labels, or 0/1 values, every disagreement is a whole row's worth.
+    has_steps = math.isfinite(width) and not isinstance(data, Scores)
+    step = width * sample.typical_weight / sample.total_mass if has_steps else 0.0
+    is_skewed = not split_sizes and (
+        is_evident(evidence.skewness, n_units) or any(one.is_skewed for one in models)
+    )
     if 2 * n_differing < sample.n_units:
         spread = spread_of(mean_influence(a - b, value, sample), sample)
+        unit_step = width / n_units if math.isfinite(width) else max(model.unit_step for model in models)
         # Overlapping splits count as fewer, larger units.
         overlap = (error / spread.standard_error) ** 2 if split_sizes and spread.standard_error else 1.0
         step = max(step, overlap * rare_step(spread, unit_step, n_differing, sample.n_units))
@@ -105,11 +110,17 @@ def t_contrast(
         standard_error=error,
         df=evidence.df,
         alpha=alpha,
-        n_rows=n_rows,
+        n_rows=data.sample.n,
         step=step,
-        skewness=skewness,
+        n_units=n_units,
+        skewness=evidence.skewness,
+        own_spreads=(models[0].spread, models[1].spread) if is_skewed else None,
         width=width,
         p_floor=p_floor(n_differing, sample),
     )
     caveats = (*evidence.warnings, *few_disagreements(n_differing, sample))
+    if math.isinf(width):
+        caveats += heavy_tail_caveats(a - b, counts=sample.counts, subject="differences")
+        if not split_sizes:
+            caveats += shape_caveats(evidence.skewness, n_units, Question(alpha))
     return difference.contrast(evidence.method, evidence.p_value, caveats)

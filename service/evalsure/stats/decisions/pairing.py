@@ -8,14 +8,13 @@ import numpy as np
 from evalsure.stats.arrays import Flags, Floats
 from evalsure.stats.decisions.contrast import UNDEFINED, Contrast
 from evalsure.stats.decisions.family import Family
-from evalsure.stats.decisions.lineup import Entrant, Lineup
+from evalsure.stats.decisions.lineup import Entrant, Lineup, subsample
 from evalsure.stats.decisions.paired_jackknife import jackknife_contrast
 from evalsure.stats.decisions.paired_values import mcnemar_contrast, t_contrast, wilcoxon_contrast
 from evalsure.stats.decisions.results import Terms
 from evalsure.stats.metrics import Values
 from evalsure.stats.metrics.average import Average
 from evalsure.stats.metrics.proportion import Proportion
-from evalsure.stats.sample import Sample
 
 Pair = tuple[str, str]
 
@@ -34,27 +33,11 @@ def contrast_of(lineup: Lineup, pair: Pair, family: Family) -> Contrast:
         return wilcoxon_contrast(first, second, alpha)
     if not counted.all():
         rows = np.flatnonzero(counted)
-        first, second, sample = first[rows], second[rows], sample.take(rows)
+        first, second, sample = first[rows], second[rows], subsample(sample, rows)
     is_binary = isinstance(a.statistic, Proportion) and isinstance(b.statistic, Proportion)
-    if is_binary and _is_unweighted(sample) and sample.groups is None:
+    if is_binary and sample.is_simple:
         return mcnemar_contrast(first, second, sample, alpha, n_rows=lineup.sample.n)
-    has_steps = is_binary or lineup.metric.name == "expected_cost"
-    width = max(a.width, b.width)
-    return t_contrast(
-        first,
-        second,
-        sample,
-        alpha,
-        n_rows=lineup.sample.n,
-        width=width,
-        row_step=width * sample.typical_weight / sample.total_mass if has_steps else 0.0,
-        unit_step=width / sample.effective_units if np.isfinite(width) else max(a.unit_step, b.unit_step),
-        split_sizes=a.data.split_sizes if isinstance(a.data, Values) else None,
-    )
-
-
-def _is_unweighted(sample: Sample) -> bool:
-    return sample.weights is None or bool(sample.weights.min() == sample.weights.max())
+    return t_contrast(first, second, sample, alpha, (a, b))
 
 
 def _averaged_values(a: Entrant, b: Entrant) -> tuple[Floats, Floats, Flags] | None:

@@ -85,7 +85,9 @@ def select(
     expected = selected_risk(models, best, risks[best], sample, n_resamples=n_resamples, seed=seed)
     simplest = _simplest_near_best(candidates) if complexity else None
     return Selection(
-        summary=with_doubts(_sentences(candidates, expected, simplest, sample.n), book.codes()),
+        summary=with_doubts(
+            _sentences(candidates, expected, simplest, sample.n), book.codes("sample", "models")
+        ),
         best=best,
         best_set=tuple(name for name in ranked if name in unbeaten),
         one_standard_error=simplest,
@@ -112,8 +114,8 @@ def _check(
         raise InvalidInputError(
             "complexity", f"complexity lacks {list_some(missing)}. Give every candidate one."
         )
-    if alpha < LEAST_ALPHA:
-        raise InvalidInputError("confidence", f"confidence is too near 1. Use 1 − {LEAST_ALPHA:g} or less.")
+    if not LEAST_ALPHA <= alpha <= 1 - LEAST_ALPHA:
+        raise InvalidInputError("confidence", "confidence is too near 0 or 1. Use a level such as 0.95.")
 
 
 def _simplest_near_best(candidates: tuple[Candidate, ...]) -> str:

@@ -16,6 +16,8 @@ from evalsure.stats.intervals.jackknife import Spread, t_critical
 from evalsure.stats.planning import paired_t_rows
 from evalsure.stats.results import Caveat, Caveats
 
+# The standard error of the skewness of a mean of normal values, times their number.
+_NORMAL_SKEW_ERROR = math.sqrt(6)
 _LOPSIDED = Caveat(
     "not_normal",
     "The differences are lopsided, and the finding would not survive allowing for that. Collect more rows, "
@@ -30,9 +32,12 @@ class Studentized:
     df: float
     alpha: float
     n_rows: int
+    n_units: float
     step: float = 0.0
     """How far one more disagreement would move the difference, where disagreements are rare events."""
     skewness: float = 0.0
+    own_spreads: tuple[Spread, Spread] | None = None
+    """Those of the two models; None where there is no reason to allow for skew."""
     width: float = math.inf
     """Of the metric's range, which no difference exceeds."""
     p_floor: float = 0.0
@@ -50,7 +55,7 @@ class Studentized:
             p_value=p_value,
             p_floor=self.p_floor,
             limits=(lower, upper) if math.isfinite(upper - lower) else None,
-            interval=f"{test}_guarded" if self.step or self.skewness else test,
+            interval=f"{test}_guarded" if self.step or self.own_spreads else test,
             standard_error=self.standard_error,
             rows_needed=self._rows_needed,
             caveats=caveats,
@@ -77,11 +82,24 @@ class Studentized:
 
     def _skewed_reach(self, side: int, plain: float) -> float:
         """Tilting a sample by h towards its long tail adds skewness × SE × h to its variance."""
-        pull = max(0.0, side * self.skewness) * self.standard_error * self._z**2 / 2
+        if self.own_spreads is None or not self.standard_error:
+            return plain
+        # A sample that missed the long tail understates it. The model that loses more has the longer one, so
+        # the side away from 0 is taken to be as skewed as a model's own value, and one standard error more.
+        inherited = max(
+            sign * side * own.skewness * min(1.0, self.standard_error / (own.standard_error or math.inf))
+            for sign, own in zip((1, -1), self.own_spreads, strict=True)
+        )
+        seen, lead = (
+            max(0.0, side * self.skewness),
+            min(1.0, max(0.0, side * self.value / self.standard_error)),
+        )
+        skewness = seen + lead * (max(0.0, inherited - seen) + _NORMAL_SKEW_ERROR / self.n_units)
+        pull = skewness * self.standard_error * self._z**2 / 2
         return pull + math.hypot(pull, plain)
 
     def _rows_needed(self, threshold: float) -> float | None:
-        distance, units = abs(self.value - threshold), self.df + 1
+        distance, units = abs(self.value - threshold), self.n_units
         error = self.standard_error / distance
         needed = paired_t_rows(1.0, error * math.sqrt(units), power=POWER, alpha=self.alpha) if error else 0
         if needed is None:
@@ -114,9 +132,9 @@ def _sparse_reach(plain: float, unseen: float, outward: float) -> float:
     return float(max(plain, 2 * radius * angle * unit))
 
 
-def evident_skewness(skewness: float, df: float) -> float:
-    """The statistic's skewness, or 0 where normal data would often show as much."""
-    return skewness if abs(skewness) > 2 * math.sqrt(6) / (df + 1) else 0.0
+def is_evident(skewness: float, n_units: float) -> bool:
+    """Whether a mean's skewness is more than normal data would often show."""
+    return abs(skewness) > 2 * _NORMAL_SKEW_ERROR / n_units
 
 
 def rare_step(spread: Spread, leverage: float, n_differing: float, n_units: float) -> float:

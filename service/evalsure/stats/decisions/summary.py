@@ -32,6 +32,7 @@ _DOUBTS = {
     "small_sample": "the sample is small",
     "rare_class": "a class is rare",
     "not_normal": "the differences are lopsided",
+    "borderline": "the finding is borderline",
     "zero_variance": "some values never vary",
 }
 _GATE_VERBS = {"pass": "passes", "fail": "fails", "inconclusive": "is inconclusive"}
@@ -117,7 +118,9 @@ def _one_verdict(findings: Findings, one: Comparison) -> str:
         return "There is too little data to say how far chance could move that, so nothing is shown"
     worst, best = ends
     if worst == best:
-        return "The difference never varies from row to row, which says little about rows not yet seen"
+        if "identical" in findings.doubts:
+            return "They agree on every row here, which doesn't show that they would on others"
+        return "The difference hardly varies, so its error can't be measured and nothing is shown"
     if one.verdict == "non_inferior":
         standing = (
             "is worse, but by at most" if best < 0 else "is not shown to be better, but is worse by at most"
