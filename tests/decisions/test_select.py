@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+
+def test_selected_risk_is_the_out_of_bootstrap_loss_of_the_choice(api, rng):
+    losses = rng.normal(1, 0.3, (12, 60))
+    result = api.ok("select", models={f"m{i}": row for i, row in enumerate(losses)}, n_resamples=20_000)
+    drawn = rng.multinomial(60, np.full(60, 1 / 60), 20_000)
+    chosen = losses[(drawn @ losses.T).argmin(axis=1)]
+    expected = np.mean((chosen * (drawn == 0)).sum(axis=1) / (drawn == 0).sum(axis=1))
+    assert result["selected_risk"]["value"] == pytest.approx(expected, abs=0.003)
+    assert result["selected_risk"]["value"] > losses.mean(axis=1).min() + 0.02
+    assert [one["model"] for one in result["candidates"]] == [f"m{i}" for i in losses.mean(axis=1).argsort()]
+
+
+def test_a_clear_winner_keeps_its_own_risk(api, rng):
+    result = api.ok("select", models={"good": rng.random(80), "bad": 2 + rng.random(80)})
+    own, selected = result["candidates"][0]["risk"], result["selected_risk"]
+    assert selected == own | {"method": "out_of_bootstrap"}
+    assert (result["best"], result["best_set"], result["one_standard_error"]) == ("good", ["good"], None)
+
+
+def test_copies_of_a_row_in_one_group_add_nothing(api, rng):
+    losses = dict(zip("abcd", rng.random((4, 30)), strict=True))
+    copied = {name: np.repeat(column, 5) for name, column in losses.items()}
+    grouped = api.ok("select", models=copied, groups=np.arange(150) // 5)
+    assert grouped["selected_risk"] == pytest.approx(api.ok("select", models=losses)["selected_risk"])
+
+
+@pytest.mark.parametrize(("errors_behind", "choice"), [(0.99, "small"), (1.01, "large")])
+def test_the_one_standard_error_rule(api, rng, errors_behind, choice):
+    large = rng.random(50)
+    models = {
+        "large": large,
+        "small": rng.permutation(large) + errors_behind * stats.sem(large),
+        "tiny": large + 1,
+    }
+    result = api.ok("select", models=models, complexity={"large": 9, "small": 3, "tiny": 1})
+    assert (result["best"], result["one_standard_error"]) == ("large", choice)
+
+
+@pytest.mark.parametrize(("train_risk", "warns"), [(0.0, True), (0.48, False), (0.9, False)])
+def test_only_a_clear_gap_is_overfitting(api, train_risk, warns):
+    models = {"a": np.linspace(0, 1, 60), "b": np.linspace(2, 1, 60)}
+    result = api.ok("select", models=models, train_risk={"a": train_risk})
+    assert [one["gap"] for one in result["candidates"]] == [pytest.approx(0.5 - train_risk), None]
+    assert ("overfit" in api.warnings(result)) == warns
+
+
+def test_the_seed_alone_moves_the_answer(api, rng):
+    models = dict(zip("abc", rng.random((3, 40)) < 0.3, strict=True))
+    first = api.ok("select", models=models)
+    assert first == api.ok("select", models=dict(reversed(models.items())))
+    assert first["selected_risk"] != api.ok("select", models=models, seed=1)["selected_risk"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"models": {"a": [1.5], "b": [2.5]}},
+        {"models": {"a": [3, 3, 3], "b": [3, 3, 3]}},
+        {"models": {"a": [1, 2, 4], "b": [4, 2, 2]}, "groups": [0, 0, 0]},
+        {"models": {"a": [1e300, 3e300], "b": [3e300, 2e300]}, "n_resamples": 1},
+        {"models": {"a": [1, 2, 4]}},
+    ],
+)
+def test_degenerate_input_gets_an_answer_and_a_warning(api, body):
+    result = api.ok("select", **body)
+    assert result["best"] == "a"
+    assert result["warnings"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "pointer"),
+    [
+        ({"models": {}}, "/models"),
+        ({"complexity": {"a": 1}}, "/complexity"),
+        ({"train_risk": {"c": 1}}, "/train_risk/c"),
+        ({"groups": [1]}, "/groups"),
+    ],
+)
+def test_a_bad_request_names_the_field(api, fields, pointer):
+    assert pointer in api.refused("select", **{"models": {"a": [1, 2], "b": [2, 3]}} | fields)
