@@ -20,6 +20,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
 
 run: $(VENV)/.installed ## Serve on 127.0.0.1:8000
+	@$(BIN)/python -m compileall -q service
 	@exec $(BIN)/evalsure serve $(ARGS)
 
 test: $(VENV)/.extra-test ## Run the tests

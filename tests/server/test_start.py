@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 import evalsure
+from evalsure.pipeline.jobs import Reply
 from evalsure.server import settings
-from evalsure.server.warm_up import COMPUTING_MODULES
+from evalsure.server.warm_up import COMPUTING_MODULES, worker_steps
 
 PACKAGE = Path(evalsure.__file__).parent
 
@@ -50,6 +51,11 @@ def test_the_warm_up_covers_every_part_of_scipy_that_is_imported_late():
             elif isinstance(node, ast.ImportFrom) and (node.module or "").startswith("scipy."):
                 used.add(node.module)
     assert used <= modules_after(f"import {', '.join(COMPUTING_MODULES)}")
+
+
+def test_a_workers_practice_requests_succeed():
+    outputs = [step() for step in worker_steps()]
+    assert [output.status for output in outputs if isinstance(output, Reply)] == [200, 200]
 
 
 @pytest.mark.parametrize(("name", "value"), [("EVALSURE_MAX_BODY_MB", "lots"), ("EVALSURE_API_KEYS", " , ")])

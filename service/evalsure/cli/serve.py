@@ -1,5 +1,6 @@
 """`evalsure serve`."""
 
+import gc
 import os
 from typing import Annotated, Any
 
@@ -21,10 +22,15 @@ def serve(
 ) -> None:
     """Run the service. Limits, keys and these options too can be set by EVALSURE_* variables."""
     os.environ.update(ONE_BLAS_THREAD)
+    # Imports make little garbage, and looking for it slows the start.
+    gc.disable()
     from pydantic import ValidationError
 
     from evalsure.server.run import run
     from evalsure.server.settings import Settings
+
+    gc.freeze()
+    gc.enable()
 
     options = {"host": host, "port": port, "workers": workers}
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}

@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from evalsure import __version__
 from evalsure.pipeline.problems import problem
@@ -20,6 +21,7 @@ from evalsure.server.dispatch import Dispatcher
 from evalsure.server.gateway import Gateway
 from evalsure.server.openapi import document
 from evalsure.server.pages import asset_mounts, page_router
+from evalsure.server.refusal import internal_error
 from evalsure.server.responses import PROBLEM_CODE
 from evalsure.server.routes import Shortcut, preview_router, router_for
 from evalsure.server.settings import Settings
@@ -28,6 +30,15 @@ from evalsure.server.telemetry import Telemetry
 
 
 class _Application(FastAPI):
+    """Its middleware stands in front of FastAPI's own, whose cost a computation then never pays."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.front: ASGIApp = super().__call__
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self.front(scope, receive, send)
+
     def openapi(self) -> dict[str, Any]:
         return document()
 
@@ -55,21 +66,29 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.routes.extend(asset_mounts())
     routes = {route.path: route for router in routers for route in router.routes if isinstance(route, Route)}
     app.exception_handler(HTTPException)(partial(_routing_problem, routes))
+    app.exception_handler(Exception)(_internal_problem)
 
     # From the inside out.
-    app.add_middleware(Shortcut, routes=routes.values())
+    front: ASGIApp = Shortcut(app.front, routes.values())
     if settings.api_keys:
-        app.add_middleware(RequireKey, keys=settings.api_keys)
+        front = RequireKey(front, settings.api_keys)
     if settings.cors_origins:
-        app.add_middleware(
-            CORSMiddleware,
+        front = CORSMiddleware(
+            front,
             allow_origins=settings.cors_origins,
             allow_methods=["GET", "POST"],
             allow_headers=["*"],
             expose_headers=["Retry-After", "X-Evalsure-Version", "X-Request-ID"],
         )
-    app.add_middleware(Gateway, routes=routes, telemetry=telemetry, access_log=settings.access_log)
+    app.front = Gateway(front, routes, telemetry, settings.access_log)
     return app
+
+
+async def _internal_problem(request: Request, error: Exception) -> Response:
+    """The error goes on to the gateway, which logs it."""
+    reply = internal_error()
+    request.scope[PROBLEM_CODE] = reply.code
+    return Response(reply.body, reply.status, media_type=reply.media_type)
 
 
 async def _routing_problem(paths: Collection[str], request: Request, error: HTTPException) -> Response:

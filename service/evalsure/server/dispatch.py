@@ -88,9 +88,10 @@ class Dispatcher:
             self.pool.check_room()
 
     def answer_at_once(self, job: Job, pieces: list[bytes], size: int) -> Reply | None:
-        if job.is_upload or job.format == "html" or size > SMALL_BODY_BYTES:
+        if job.is_upload or job.format != "json" or size > SMALL_BODY_BYTES:
             return None
-        return answer_if_within(replace(job, body=b"".join(pieces)), self.limits, self._at_once)
+        whole = Job(job.operation_id, b"".join(pieces), content_type=job.content_type)
+        return answer_if_within(whole, self.limits, self._at_once)
 
     async def answer_in_worker(self, job: Job, pieces: list[bytes], *, gzip: bool, request_id: str) -> Reply:
         self._check_takes_work()

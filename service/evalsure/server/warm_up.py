@@ -1,18 +1,18 @@
 """Loading the heavy libraries once the server is listening, so that no request has to."""
 
-import contextlib
+import json
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
-COMPUTING_MODULES = ("scipy.optimize", "scipy.stats", "scipy.spatial", "scipy.integrate", "scipy.sparse")
-_FILE_AND_PLOT_MODULES = (
-    "pyarrow.csv",
-    "pyarrow.compute",
-    "pyarrow.parquet",
-    "jinja2",
-    "matplotlib.figure",
-    "matplotlib.backends.backend_svg",
+from evalsure.limits import Limits
+from evalsure.pipeline.jobs import Job, answer
+from evalsure.routers import OPERATIONS
+
+COMPUTING_MODULES = ("scipy.optimize", "scipy.stats")
+
+_FORM = (
+    b'--cut\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\na,b\n1,2\n3,5\r\n--cut--'
 )
 
 
@@ -21,12 +21,13 @@ def load_computing_modules() -> None:
         import_module(name)
 
 
-def worker_steps() -> list[Callable[[], None]]:
-    """Short steps, between which a worker looks for an order."""
-    return [partial(_try_import, name) for name in (*COMPUTING_MODULES, *_FILE_AND_PLOT_MODULES)]
-
-
-def _try_import(name: str) -> None:
-    # Under a tight memory cap, the request that needs the module is the one to hear of it.
-    with contextlib.suppress(ImportError, MemoryError):
-        import_module(name)
+def worker_steps() -> list[Callable[[], object]]:
+    """Short steps, between which a worker looks for an order. Its first file and report are its own."""
+    upload = Job("paired_t_test", _FORM, is_upload=True, content_type="multipart/form-data; boundary=cut")
+    report = Job("compare", json.dumps(OPERATIONS["compare"].example).encode(), format="html")
+    return [
+        *(partial(import_module, name) for name in COMPUTING_MODULES),
+        partial(answer, upload, Limits()),
+        partial(import_module, "matplotlib.figure"),
+        partial(answer, report, Limits()),
+    ]

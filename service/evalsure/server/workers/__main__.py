@@ -1,5 +1,6 @@
 """A worker: answers one order at a time on the socket that it was given, until the server goes."""
 
+import contextlib
 import gc
 import os
 import pickle
@@ -26,11 +27,14 @@ def main(descriptor: int, memory_mb: int) -> None:
     memory.cap_memory(memory_mb)
     gc.freeze()
     channel.sendall(READY)
-    steps = worker_steps()
+    # Under a tight cap, only what requests turn out to need is loaded.
+    steps = worker_steps() if memory_mb >= 1024 else []
     while True:
         if not select.select([channel], [], [], _IDLE_SECONDS if steps else None)[0]:
             while steps and not select.select([channel], [], [], 0)[0]:
-                steps.pop(0)()
+                # A step that fails will fail again for a request, which gets it reported.
+                with contextlib.suppress(Exception):
+                    steps.pop(0)()
             continue
         _serve_one(channel)
 
