@@ -1,0 +1,66 @@
+"""How a sample is collected from a population: independent rows, groups, or rows with weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.intervals.populations import Columns, Model
+
+_POPULATION_ROWS = 300_000
+_MEAN_GROUP_SIZE = 20
+
+
+@dataclass(frozen=True)
+class Design:
+    units: int
+    groups: str | None = None
+    """`equal`, or `unequal` for lognormal sizes."""
+    correlation: float = 0.0
+    weights: str | None = None
+    """`uneven` (lognormal), or `informative` where harder rows also weigh more."""
+
+    def __str__(self) -> str:
+        if self.groups:
+            return f"{self.units} {self.groups} groups, correlation {self.correlation}"
+        return f"n = {self.units}" + (f", {self.weights} weights" if self.weights else "")
+
+    @property
+    def is_easy(self) -> bool:
+        if self.groups:
+            return self.units >= 200 and self.groups == "equal"
+        return self.units >= 400 and not self.weights
+
+
+class Population:
+    def __init__(self, model: Model, design: Design, generator: np.random.Generator) -> None:
+        self._design = design
+        self._sizes = np.ones(_POPULATION_ROWS, int)
+        if design.groups:
+            spread = 1.0 if design.groups == "unequal" else 0.0
+            relative = generator.lognormal(-(spread**2) / 2, spread, _POPULATION_ROWS // _MEAN_GROUP_SIZE)
+            self._sizes = np.ceil(_MEAN_GROUP_SIZE * relative).astype(int)
+        self._starts = np.cumsum(self._sizes) - self._sizes
+        n_rows = int(self._sizes.sum())
+
+        def latent() -> np.ndarray:
+            shared = np.repeat(generator.normal(size=len(self._sizes)), self._sizes)
+            return design.correlation**0.5 * shared + (1 - design.correlation) ** 0.5 * generator.normal(size=n_rows)
+
+        difficulty = latent()
+        self._columns = model.columns(latent, difficulty)
+        self._weights = np.ones(n_rows)
+        if design.weights:
+            link = 0.3 if design.weights == "informative" else 0.0
+            self._weights = np.exp(link * difficulty + (1 - link**2) ** 0.5 * generator.normal(size=n_rows))
+        self.truth = model.truth(self._columns, self._weights)
+
+    def draw(self, generator: np.random.Generator) -> tuple[Columns, np.ndarray | None, np.ndarray | None]:
+        """A sample's columns, groups and weights."""
+        rows = units = generator.integers(len(self._sizes), size=self._design.units)
+        groups = None
+        if self._design.groups:
+            sizes = self._sizes[units]
+            groups = np.repeat(np.arange(len(units)), sizes)
+            rows = np.arange(len(groups)) + (self._starts[units] - (np.cumsum(sizes) - sizes))[groups]
+        columns = {name: column[rows] for name, column in self._columns.items()}
+        return columns, groups, self._weights[rows] if self._design.weights else None
