@@ -47,7 +47,11 @@ class Coverage:
     @property
     def holds(self) -> bool:
         if self.is_easy:
-            return self.covers and self.ours.at_most(MOST_COVERAGE_IF_EASY) and self.warned.at_most(MOST_WARNED_IF_EASY)
+            return (
+                self.covers
+                and self.ours.at_most(MOST_COVERAGE_IF_EASY)
+                and self.warned.at_most(MOST_WARNED_IF_EASY)
+            )
         return self.covers or self.warned.at_least(WARNED_IF_SHORT)
 
 
@@ -64,7 +68,9 @@ def _answer(route: str, columns: Columns, options: Options) -> Evaluation:
         return metrics.probability_metrics(y_true, columns["y_proba"], labels, options=options)
     binary = {"labels": Labels.of([0, 1]), "costs": np.array([[0.0, 1], [10, 0]])}
     extra = binary if "expected_cost" in options.metrics else {}
-    return metrics.classification_metrics(y_true=y_true, y_pred=Labels.of(columns["y_pred"]), **extra, options=options)
+    return metrics.classification_metrics(
+        y_true=y_true, y_pred=Labels.of(columns["y_pred"]), **extra, options=options
+    )
 
 
 def _usual(route: str, columns: Columns, options: Options) -> dict:
@@ -80,7 +86,9 @@ def _usual(route: str, columns: Columns, options: Options) -> dict:
 
 
 def _is_warned(metric: str, result: Evaluation) -> bool:
-    return any(w.code == "few_groups" or metric in w.message.split(":")[0].split(", ") for w in result.warnings)
+    return any(
+        w.code == "few_groups" or metric in w.message.split(":")[0].split(", ") for w in result.warnings
+    )
 
 
 def measure(model: Model, design: Design, generator: np.random.Generator, trials: int) -> list[Coverage]:

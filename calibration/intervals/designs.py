@@ -44,7 +44,9 @@ class Population:
 
         def latent() -> np.ndarray:
             shared = np.repeat(generator.normal(size=len(self._sizes)), self._sizes)
-            return design.correlation**0.5 * shared + (1 - design.correlation) ** 0.5 * generator.normal(size=n_rows)
+            return design.correlation**0.5 * shared + (1 - design.correlation) ** 0.5 * generator.normal(
+                size=n_rows
+            )
 
         difficulty = latent()
         self._columns = model.columns(latent, difficulty)

@@ -26,7 +26,9 @@ def scenarios() -> Iterator[tuple[Model, Design]]:
     yield from _sized([*two_classes, classifier(2, 0.9, 0.1), classifier(2, 0.95, 0.02)], 20, 100, 400, 5000)
     yield from _sized([classifier(10, 0.7), classifier(10, 0.98), classifier(10, 0.85, 0.01)], 50, 400, 5000)
     yield from _sized([classifier(100, 0.6), classifier(100, 0.9, 0.002)], 200, 1000, 5000)
-    yield from product([classifier(2, 0.8), classifier(2, 0.97, 0.1), classifier(5, 0.8, 0.05)], GROUPED + WEIGHTED)
+    yield from product(
+        [classifier(2, 0.8), classifier(2, 0.97, 0.1), classifier(5, 0.8, 0.05)], GROUPED + WEIGHTED
+    )
 
     yield from _sized([scorer(*pair) for pair in product((0.5, 0.8, 0.95, 0.99), (0.5, 0.1))], 20, 100, 400)
     yield from _sized([scorer(0.8, 0.02), scorer(0.99, 0.02), scorer(0.95, 0.2, spread=2.0)], 100, 400, 5000)
@@ -34,7 +36,12 @@ def scenarios() -> Iterator[tuple[Model, Design]]:
     yield from product([scorer(0.8, 0.3), scorer(0.97, 0.1)], GROUPED + WEIGHTED)
     yield from product([forecaster(3, 1.5), forecaster(5, 3.5)], (Design(50), Design(400), GROUPED[1]))
 
-    regressors = [regressor("normal", 0.1), regressor("normal", 0.9), regressor("Laplace", 0.6), regressor("t(5)", 0.6)]
+    regressors = [
+        regressor("normal", 0.1),
+        regressor("normal", 0.9),
+        regressor("Laplace", 0.6),
+        regressor("t(5)", 0.6),
+    ]
     yield from _sized(regressors, 20, 100, 400)
     yield from _sized(regressors[1::2], 5000)
     yield from product([regressor("normal", 0.6)], GROUPED + WEIGHTED)

@@ -56,12 +56,17 @@ def classifier(n_classes: int, accuracy: float, rarest: float | None = None) -> 
     def columns(latent: Latent, difficulty: np.ndarray) -> Columns:
         truth = np.searchsorted(np.cumsum(shares)[:-1], special.ndtr(latent()))
         other = (truth + 1 + (special.ndtr(latent()) * (n_classes - 1)).astype(int)) % n_classes
-        return {"y_true": truth, "y_pred": np.where(special.ndtr(-difficulty) < error_rates[truth], other, truth)}
+        return {
+            "y_true": truth,
+            "y_pred": np.where(special.ndtr(-difficulty) < error_rates[truth], other, truth),
+        }
 
     def truth(rows: Columns, weights: np.ndarray) -> dict[str, float]:
         cells = reference.confusion_matrix(rows["y_true"], rows["y_pred"], sample_weight=weights)
         both, options = np.indices(cells.shape).reshape(2, -1), {"sample_weight": cells.ravel()}
-        precision, recall, f1, _ = reference.precision_recall_fscore_support(*both, **options, zero_division=0)
+        precision, recall, f1, _ = reference.precision_recall_fscore_support(
+            *both, **options, zero_division=0
+        )
         values = {
             "accuracy": reference.accuracy_score(*both, **options),
             "balanced_accuracy": recall.mean(),
@@ -98,7 +103,9 @@ def scorer(auc: float, prevalence: float, *, spread: float = 1.0) -> Model:
             "brier": reference.brier_score_loss,
             "log_loss": reference.log_loss,
         }
-        return {name: f(rows["y_true"], rows["y_score"], sample_weight=weights) for name, f in functions.items()}
+        return {
+            name: f(rows["y_true"], rows["y_score"], sample_weight=weights) for name, f in functions.items()
+        }
 
     name = f"AUC {auc}, prevalence {prevalence}" + (f", positives' spread {spread}" if spread != 1 else "")
     return Model("scores", name, columns, truth, prevalence >= 0.2 and auc <= 0.9 and spread == 1)
@@ -136,7 +143,9 @@ def regressor(errors: str, r2: float) -> Model:
             "mape": reference.mean_absolute_percentage_error,
             "r2": reference.r2_score,
         }
-        values = {name: f(rows["y_true"], rows["y_pred"], sample_weight=weights) for name, f in functions.items()}
+        values = {
+            name: f(rows["y_true"], rows["y_pred"], sample_weight=weights) for name, f in functions.items()
+        }
         return values | {"bias": np.average(rows["y_pred"] - rows["y_true"], weights=weights)}
 
     return Model("regression", f"{errors} errors, R² {r2}", columns, truth, errors == "normal")

@@ -102,6 +102,10 @@ class Sample:
     def has_mass(self) -> Flags:
         return self.mass > 0
 
+    def with_mass(self, per_row: Floats) -> Floats:
+        """The entries of the rows that count for something."""
+        return per_row if self.has_mass.all() else per_row[self.has_mass]
+
     def unit_sums(self, per_row: Floats | Flags) -> Floats:
         """The weighted sum of a per-row quantity within one occurrence of each unit."""
         if self.groups is not None:
@@ -134,7 +138,7 @@ class Sample:
         scale = unit_scale(values)
         mean = float((values / scale * self.mass).sum()) / self.total_mass * scale
         # Rounding may not carry a mean outside its values: a constant column has exactly its value.
-        present = values if self.has_mass.all() else values[self.has_mass]
+        present = self.with_mass(values)
         return min(max(mean, float(present.min())), float(present.max()))
 
     def caveats(self) -> Caveats:

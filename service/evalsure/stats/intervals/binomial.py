@@ -11,7 +11,9 @@ def beta_quantile(a: ArrayLike, b: ArrayLike, tail: float, *, upper: bool) -> Fl
     """The point with probability `tail` above it (`upper`) or below it."""
     invert = special.betainccinv if upper else special.betaincinv
     a, b = np.broadcast_arrays(np.asarray(a, np.float64), np.asarray(b, np.float64))
-    # SciPy's inversion slows down and drifts on huge shapes, where two Cornish-Fisher terms are exact.
+    # SciPy's inversion is wrong where one shape is exactly 1000 and the other is past ten million.
+    a, b = (np.where(shape == 1000, np.nextafter(1000.0, 2000.0), shape) for shape in (a, b))
+    # It also slows down and drifts on huge shapes, where two Cornish-Fisher terms are exact.
     huge = np.minimum(a, b) > 1e9
     if not huge.any():
         exact: Floats = invert(a, b, tail)

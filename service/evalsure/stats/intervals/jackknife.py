@@ -21,6 +21,12 @@ class Spread:
     evidence: float
     """How many units the variance really rests on: few, where a handful of them make most of it."""
 
+    @property
+    def cautious_df(self) -> float:
+        """Satterthwaite's: as `df` for normal rows, and less where their kurtosis makes the variance shaky."""
+        shakiness = 1 / self.evidence - 1 / (self.df + 1) if self.evidence else 0.0
+        return max(0.5, min(self.df, 2 / shakiness) if shakiness > 0 else self.df)
+
 
 def ratio_influence(residual_sums: Floats, unit_mass: Floats, total_mass: float | Floats) -> Floats:
     """How far a ratio falls when each unit is left out; 0 for a unit that holds all of the mass."""
@@ -60,6 +66,11 @@ def spread_of(influence: Floats, sample: Sample) -> Spread:
 
 def t_critical(df: float, tail: float) -> float:
     """The point of Student's t with probability `tail` above it."""
+    if tail < 1e-50:
+        # SciPy's inversion fails this far out on few degrees of freedom, where the tail is a power law.
+        log_ratio = -(math.log(tail) + math.log(df) + special.betaln(df / 2, 0.5)) / df
+        if log_ratio > 20:
+            return math.sqrt(df) * math.exp(log_ratio)
     return -float(special.stdtrit(df, tail))
 
 

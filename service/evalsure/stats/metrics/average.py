@@ -43,9 +43,9 @@ class Average(Statistic):
     def caveats(self) -> Caveats:
         if np.isfinite(self.limits[1]):
             return self._caveats
-        values, counts = self.values, self.sample.counts
-        if not (kept := self.sample.has_mass).all():
-            values, counts = values[kept], None if counts is None else counts[kept]
+        sample = self.sample
+        values = sample.with_mass(self.values)
+        counts = None if sample.counts is None else sample.with_mass(sample.counts)
         return (*self._caveats, *heavy_tail_caveats(values, counts=counts, subject=self._subject))
 
     @cached_property
@@ -74,15 +74,22 @@ class Average(Statistic):
 class BoundedAverage(BoundedStatistic, Average):
     """The mean of `values` that lie within known `limits`, so the worst unseen row is known too."""
 
-    def __init__(self, values: Floats, sample: Sample, limits: tuple[float, float]) -> None:
+    def __init__(
+        self,
+        values: Floats,
+        sample: Sample,
+        limits: tuple[float, float],
+        reach: tuple[float, float] | None = None,
+    ) -> None:
+        """`reach` narrows the limits to what the predictions seen would have scored under any truth."""
         Average.__init__(self, values, sample)
-        self.limits = limits
+        self.limits, self._reach = limits, reach or limits
 
     @property
     def leverage(self) -> tuple[float, float]:
         step = self.sample.typical_weight / (self.sample.total_mass + self.sample.typical_weight)
         mean = self.value or 0.0
-        return (mean - self.limits[0]) * step, (self.limits[1] - mean) * step
+        return max(mean - self._reach[0], 0.0) * step, max(self._reach[1] - mean, 0.0) * step
 
 
 class Undefined(Statistic):

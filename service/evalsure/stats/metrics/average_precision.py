@@ -53,6 +53,10 @@ class AveragePrecision(BoundedStatistic):
         return area * step, (1 - area) * step
 
     @property
+    def steps(self) -> tuple[float, float]:
+        return 0.0, 0.0
+
+    @property
     def fewest_trials(self) -> float:
         return self.ranking.effective_units[0]
 

@@ -91,7 +91,10 @@ class Probabilities:
 def _brier(data: Probabilities) -> Statistic:
     errors = data.matrix.copy()
     errors[np.arange(len(errors)), data.truth] -= 1
-    return BoundedAverage(np.minimum(np.vecdot(errors, errors), 2.0), data.sample, (0.0, 2.0))
+    rows = data.sample.with_mass(data.matrix)
+    on_a_miss = 1 + np.vecdot(rows, rows)
+    reach = float((on_a_miss - 2 * rows.max(axis=1)).min()), float((on_a_miss - 2 * rows.min(axis=1)).max())
+    return BoundedAverage(np.minimum(np.vecdot(errors, errors), 2.0), data.sample, (0.0, 2.0), reach)
 
 
 def _top_label_calibration(data: Probabilities) -> Statistic:

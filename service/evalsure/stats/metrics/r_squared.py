@@ -68,5 +68,5 @@ class RSquared(Statistic):
         on_log_scale = replace(spread, standard_error=spread.standard_error / (unexplained or 1.0))
         below, above = skew_corrected_reach(on_log_scale, tail)
         lower, upper = 1 - unexplained * math.exp(min(below, 100.0)), 1 - unexplained * math.exp(-above)
-        caveats = skew_caveats(self._squared_errors.spread) or skew_caveats(self._squared_deviations.spread)
+        caveats = skew_caveats(self._squared_errors.spread) or skew_caveats(spread)
         return Interval(lower, upper, spread.standard_error, "jackknife_log", caveats)

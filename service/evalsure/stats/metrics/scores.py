@@ -70,6 +70,13 @@ class Scores:
         return Ranking.of(self.positive, self.scores, self.sample)
 
 
+def _brier(data: Scores) -> Statistic:
+    scores = data.sample.with_mass(data.scores)
+    surest = max(float(scores.max()), 1 - float(scores.min()))
+    losses = (data.scores - data.positive) ** 2
+    return BoundedAverage(losses, data.sample, (0.0, 1.0), ((1 - surest) ** 2, surest**2))
+
+
 def _of_probabilities(name: str, statistic: Callable[[Scores], Statistic], high: float) -> Metric[Scores]:
     needs = "probabilities: send scores from 0 to 1"
     return Metric(name, statistic, False, 0.0, high, lambda data: data.are_probabilities, needs)
@@ -78,9 +85,7 @@ def _of_probabilities(name: str, statistic: Callable[[Scores], Statistic], high:
 SCORE_METRICS: tuple[Metric[Scores], ...] = (
     Metric("roc_auc", lambda data: RocAuc(data.ranking), True, 0.0, 1.0),
     Metric("average_precision", lambda data: AveragePrecision(data.ranking), True, 0.0, 1.0),
-    _of_probabilities(
-        "brier", lambda d: BoundedAverage((d.scores - d.positive) ** 2, d.sample, (0.0, 1.0)), 1.0
-    ),
+    _of_probabilities("brier", _brier, 1.0),
     _of_probabilities(
         "log_loss", lambda d: log_loss(np.where(d.positive, d.scores, 1 - d.scores), d.eps, d.sample), np.inf
     ),

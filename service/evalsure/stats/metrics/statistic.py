@@ -92,14 +92,19 @@ class BoundedStatistic(Statistic):
             return Interval(low, high, None, "range")
         share, variance = (value - low) / width, (error / width) ** 2
         fall, rise = (step / width for step in self.steps)
-        discount = float(small_sample_factor(self.spread.df, tail))
-        if (fewest := self.fewest_trials) is None:
-            variance /= discount
-        else:
-            trials = discount * float(effective_trials(share, variance, at_least=fewest, at_most=math.inf))
+        if (fewest := self.fewest_trials) is not None:
+            # Skewness times the error is the pull of a typical unit in the long tail; allow for twice that.
+            pull = 2 * self.spread.skewness * error / width
+            trials = float(effective_trials(share, variance, at_least=fewest, at_most=math.inf))
+            trials *= float(small_sample_factor(min(self.spread.df, fewest - 1), tail))
             variance = share * (1 - share) / (trials + 2)
-            fall, rise = max(fall, share / (trials + 1)), max(rise, (1 - share) / (trials + 1))
+            fall, rise = max(fall, -pull, share / (trials + 1)), max(rise, pull, (1 - share) / (trials + 1))
+        elif not self.sample.is_simple:
+            variance /= float(small_sample_factor(self.spread.df, tail))
+        # The estimate of the bias is rough, so it widens the interval as well as moving it.
         bias = self.bias / width
-        lower = beta_end(share - max(bias, 0.0), variance, fall, tail, upper=False)
-        upper = beta_end(share - min(bias, 0.0), variance, rise, tail, upper=True)
+        centre = min(max(share - bias, share / 2), (1 + share) / 2)
+        variance += bias**2 / 2
+        lower = beta_end(centre, variance, fall, tail, upper=False)
+        upper = beta_end(centre, variance, rise, tail, upper=True)
         return Interval(low + width * lower, low + width * upper, error, "jackknife_beta")
