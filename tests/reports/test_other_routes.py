@@ -13,9 +13,16 @@ def test_the_confusion_matrix_has_true_classes_in_rows(report, example):
 def test_of_a_thousand_classes_the_most_confused_are_drawn(report):
     truth = np.repeat(np.arange(1000), 3)
     page = report("metrics/classification", y_true=truth, y_pred=np.where(truth == 777, 888, truth))
-    assert "Showing the 20 classes with the most errors, of 1,000." in page.prose
+    assert "Showing the 20 classes in the largest confusions, of 1,000." in page.prose
     assert {"777", "888"} <= set(page.drawn)
     assert "Showing 200 of 1,000 rows, the lowest F1 first" in page.text
+
+
+def test_errors_towards_classes_that_are_left_out_stay_in_sight(report):
+    matrix = np.eye(30, dtype=int) * 5
+    matrix[0, 1:] = 10
+    page = report("metrics/classification", confusion_matrix=matrix)
+    assert {"(others)", "100"} <= set(page.drawn)
 
 
 def test_a_matrix_that_is_too_large_is_said_to_be_left_out(report):

@@ -8,6 +8,7 @@ from evalsure.reports.page import Column, Page, Row, Section, Table
 from evalsure.reports.plots.confusion import Confusion, confusion_plot
 from evalsure.reports.text import shortened, visible
 from evalsure.schemas.metrics import ClassificationRequest, ClassificationResult, ClassMetrics
+from evalsure.stats.arrays import Floats
 
 _MOST_DRAWN = 20
 _MOST_LISTED = 200
@@ -25,21 +26,29 @@ def build(request: ClassificationRequest, result: ClassificationResult) -> Page:
 def _matrix(result: ClassificationResult, unit: str) -> Section:
     if result.confusion_matrix is None:
         return Section("Confusion matrix", f"Not drawn: {len(result.labels):,} classes are too many.")
-    cells = np.array(result.confusion_matrix, float)
-    shares = cells / (cells.max() or 1)
-    errors = shares.sum(axis=0) + shares.sum(axis=1) - 2 * shares.diagonal()
-    shares /= np.maximum(shares.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-    kept = np.sort(np.argsort(-errors, kind="stable")[:_MOST_DRAWN])
-    block = np.ix_(kept, kept)
-    confusion = Confusion([visible(result.labels[index]) for index in kept], cells[block], shares[block])
+    cells, note = np.array(result.confusion_matrix, float), ""
+    rows = columns = [visible(label) for label in result.labels]
+    if len(rows) > _MOST_DRAWN:
+        kept = _most_confused(cells)
+        note = f"Showing the {len(kept)} classes in the largest confusions, of {len(rows):,}."
+        rows = [rows[index] for index in kept]
+        # Without this column, errors towards the classes left out would seem not to exist.
+        columns = [*rows, "(others)"]
+        cells = np.column_stack([cells[np.ix_(kept, kept)], np.delete(cells[kept], kept, axis=1).sum(axis=1)])
     return Section(
         "Confusion matrix",
         f"{unit} by true and predicted class. The darker a cell, the larger its share of the true class. "
         "Right answers lie on the diagonal.",
-        [confusion_plot(confusion)],
-        f"Showing the {len(kept)} classes with the most errors, of {len(cells):,}."
-        * (len(kept) < len(cells)),
+        [confusion_plot(Confusion(rows, columns, cells))],
+        note,
     )
+
+
+def _most_confused(cells: Floats) -> list[int]:
+    """Both ends of a confusion have the same largest error, so they are kept together."""
+    errors = cells - np.diag(cells.diagonal())
+    largest = np.maximum(errors.max(axis=0), errors.max(axis=1))
+    return sorted(np.argsort(-largest, kind="stable")[:_MOST_DRAWN].tolist())
 
 
 def _classes(result: ClassificationResult) -> Section:

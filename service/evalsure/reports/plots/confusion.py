@@ -14,16 +14,15 @@ from evalsure.reports.plots import canvas
 from evalsure.reports.text import display_width, short_names
 from evalsure.stats.arrays import Floats
 
-_SHADES = LinearSegmentedColormap.from_list("share", ["#f5f8fb", "#7fb5d8", "#00548a"])
+_SHADES = LinearSegmentedColormap.from_list("share", ["#f5f8fb", "#8fc0df", "#00548a"])
 _PREFIXES = ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"))
 
 
 @dataclass(frozen=True)
 class Confusion:
-    labels: Sequence[str]
+    true_labels: Sequence[str]
+    predicted_labels: Sequence[str]
     cells: Floats
-    shares: Floats
-    """Each cell's part of its true class."""
 
 
 def confusion_plot(confusion: Confusion) -> Plot:
@@ -31,22 +30,27 @@ def confusion_plot(confusion: Confusion) -> Plot:
 
 
 def _draw(confusion: Confusion, figure: Figure, width: int) -> None:
-    short = short_names(confusion.labels, 22 if width == canvas.WIDE else 10)
-    labels = [short[label] for label in confusion.labels]
+    short = short_names(confusion.predicted_labels, 22 if width == canvas.WIDE else 10)
+    labels = [short[label] for label in confusion.predicted_labels]
+    rows = [short[label] for label in confusion.true_labels]
     k, longest = len(labels), max(map(display_width, labels)) * 7.0
     left = longest + 38
     cell_width = min((width - left - 2) / k, 130 if k <= 4 else 58)
     cell_height = min(cell_width, max(26, min(76, 380 / k)))
     upright = longest > cell_width - 6
     top, spare = 36 + (longest if upright else 12), width - left - k * cell_width
-    axes = canvas.add_axes(figure, width, top + k * cell_height + 2, (top, spare / 2, 2, left + spare / 2))
+    axes = canvas.add_axes(
+        figure, width, top + len(rows) * cell_height + 2, (top, spare / 2, 2, left + spare / 2)
+    )
     # The square root keeps rare errors visible beside a full diagonal.
-    shades = np.sqrt(confusion.shares)
+    shades = np.sqrt(
+        confusion.cells / np.maximum(confusion.cells.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+    )
     axes.pcolormesh(shades, cmap=_SHADES, vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
     size = min(12.5, cell_height * 0.75)
     axes.set_xticks(np.arange(k) + 0.5, labels, rotation=90 * upright, size=size)
-    axes.set_yticks(np.arange(k) + 0.5, labels, size=size)
-    axes.set(xlabel="Predicted", ylabel="True", ylim=(k, 0))
+    axes.set_yticks(np.arange(len(rows)) + 0.5, rows, size=size)
+    axes.set(xlabel="Predicted", ylabel="True", ylim=(len(rows), 0))
     axes.xaxis.tick_top()
     axes.xaxis.labelpad = axes.yaxis.labelpad = 8
     axes.xaxis.set_label_position("top")
@@ -58,7 +62,7 @@ def _draw(confusion: Confusion, figure: Figure, width: int) -> None:
     for (row, column), count in np.ndenumerate(confusion.cells):
         if count or k <= 4:
             text = _fitted(float(count), int(cell_width / (0.58 * size)))
-            colour = "white" if shades[row, column] > 0.72 else canvas.INK
+            colour = "white" if shades[row, column] > 0.75 else canvas.INK
             axes.text(column + 0.5, row + 0.5, text, size=size, color=colour, ha="center", va="center")
 
 

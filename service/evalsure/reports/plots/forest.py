@@ -113,7 +113,9 @@ def _draw_scale(axes: Axes, forest: Forest) -> float:
         at = limit.value / unit
         axes.axvspan(low if limit.bad_below else high, at, color=canvas.ORANGE, alpha=0.07, linewidth=0)
         axes.axvline(at, color=canvas.ORANGE, linewidth=1, dashes=(4, 3), zorder=1.5)
-        align = ("left", "center", "right")[int(3 * (at - low) / (high - low))]
+        # Centred on its line, unless that would run off a narrow figure.
+        narrow = axes.bbox.x0 < 40
+        align = ("left", "center", "right")[int(3 * (at - low) / (high - low)) if narrow else 1]
         axes.annotate(limit.label, (at, 0), (0, 6), textcoords="offset points", ha=align, color=canvas.ORANGE)
     return unit
 
@@ -128,5 +130,5 @@ def _draw_interval(axes: Axes, line: Line, y: float, unit: float) -> None:
         ends = [low if estimate.lower is None else estimate.lower / unit]
         ends += [high if estimate.upper is None else estimate.upper / unit]
         axes.plot(ends, [y, y], color=colour, linewidth=2.5, solid_capstyle="butt")
-    size = 11 if tone in ("bad", "fine", "neutral") else 9
+    size = {"bad": 13, "fine": 11, "neutral": 11}.get(tone, 9)
     axes.plot(estimate.value / unit, y, canvas.MARKERS[tone], color=colour, markersize=size, mec="white")
