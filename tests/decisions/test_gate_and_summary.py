@@ -47,6 +47,12 @@ def test_a_slice_that_is_worse_fails_a_model_that_is_better_overall(api):
     assert "'south'" in result["gate_reasons"][0]
 
 
+def test_a_pass_owns_up_to_slices_that_it_cannot_vouch_for(api):
+    result = api.ok("compare", **table(300, 2, 50), slices={"region": ["north", "south", "south"]})
+    assert result["gate"] == "pass"
+    assert "can't tell for 1 of 2" in result["summary"]
+
+
 def test_models_held_to_a_limit_share_alpha(api):
     models = {name: np.arange(200) < hits for name, hits in {"a": 190, "b": 188, "c": 185}.items()}
     result = api.ok("compare", models=models, higher_is_better=True, worst_acceptable=0.875)

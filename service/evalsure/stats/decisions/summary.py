@@ -48,7 +48,7 @@ def summarise(findings: Findings, checks: list[Check]) -> str:
             _best_set(findings) if findings.baseline is None else _verdicts(findings, findings.baseline)
         )
         sentences = [_leader(findings), verdicts]
-    if consequence := _gate(checks) if checks else _reversals(findings):
+    if consequence := _gate(findings, checks) if checks else _reversals(findings):
         sentences.append(consequence)
     return with_doubts(sentences, findings.doubts)
 
@@ -175,14 +175,22 @@ def describe_best_set(contenders: list[str], beaten: list[str]) -> str:
     return f"{unsettled}; {names_are(beaten)} ruled out" if beaten else unsettled
 
 
-def _gate(checks: list[Check]) -> str:
-    stated = f"The gate {_GATE_VERBS[checks[0].outcome]}"
+def _gate(findings: Findings, checks: list[Check]) -> str:
+    outcome = checks[0].outcome
+    stated = f"The gate {_GATE_VERBS[outcome]}"
     # The sentence before this one has already given the overall verdicts.
-    claims = [check.claim for check in checks if not check.about_overall_difference]
-    if not claims:
-        return stated
-    also = "; also," if len(claims) < len(checks) else ":"
-    return f"{stated}{also} {claims[0]}" + (f", and {len(claims) - 1:,} more like it" if claims[1:] else "")
+    if claims := [check.claim for check in checks if not check.about_overall_difference]:
+        more = f", with {len(claims) - 1:,} more like it" if claims[1:] else ""
+        stated += f"{', and' if len(claims) < len(checks) else ':'} {claims[0]}{more}"
+    if outcome == "pass" and findings.baseline is not None and findings.slices:
+        unsettled = sum(
+            any(one.verdict == "inconclusive" for one in part.comparisons) for part in findings.slices
+        )
+        stated += "; no slice is shown to be worse"
+        stated += (
+            f", though the data can't tell for {unsettled:,} of {len(findings.slices):,}" if unsettled else ""
+        )
+    return stated
 
 
 def _reversals(findings: Findings) -> str:
