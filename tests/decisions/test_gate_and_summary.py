@@ -20,6 +20,7 @@ def table(wins, losses, ties, **terms):
     [
         (table(60, 20, 900), "pass", "'new' is better"),
         (table(20, 60, 900), "fail", "'new' is worse"),
+        (table(5, 0, 900), "inconclusive", "chance can't quite be ruled out"),
         (table(20, 20, 900), "inconclusive", "doesn't make them equal"),
         (table(20, 20, 900, margin=0.03), "pass", "within the margin of 0.03"),
         (table(20, 60, 900, margin=0.1), "pass", "'new' is worse, but by at most"),

@@ -145,7 +145,7 @@ def _within(
         book.note("slices", subject, contrast.caveats, about=_pair_name(pair))
         for name in pair if contrast.value is None else ():
             book.note("slices", subject, why_undefined(lineup.entrants[name]), about=named(name))
-    if pairs and sample.total_mass:
+    if pairs and sample.n_units > 1:
         book.note("slices", subject, sample.caveats())
     return SliceComparisons(by, label, sample.n, tuple(comparisons))
 

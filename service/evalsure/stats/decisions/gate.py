@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evalsure.stats.decisions.results import Findings, Gate
-from evalsure.stats.decisions.wording import named, number, slice_name, with_interval
+from evalsure.stats.decisions.wording import metric_name, named, number, slice_name, with_interval
 
 _MAX_REASONS = 20
 
@@ -39,7 +39,7 @@ def _against_baseline(findings: Findings) -> Iterator[Check]:
         return
     baseline, margin = named(findings.baseline), f"the margin of {findings.margin:g}"
     worse = f"is worse than {baseline}" + (f" by more than {margin}" if findings.margin else "")
-    within = f"within {margin} of {baseline}"
+    within = f"at most {findings.margin:g} worse than {baseline}"
     readings: dict[str, tuple[Gate, str]] = {
         "better": ("pass", f"is better than {baseline}"),
         "non_inferior": ("pass", f"is {within}"),
@@ -71,4 +71,5 @@ def _against_worst_acceptable(findings: Findings) -> Iterator[Check]:
         if entry.model != findings.baseline:
             outcome, reading = readings[entry.acceptable]
             claim = f"{named(entry.model)} {reading} the worst acceptable value of {number(limit, 10)}"
-            yield Check(outcome, claim, f"its {findings.metric} is {with_interval(entry.estimate, limit)}")
+            value = with_interval(entry.estimate, limit)
+            yield Check(outcome, claim, f"its {metric_name(findings)} is {value}")

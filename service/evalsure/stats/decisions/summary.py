@@ -6,6 +6,7 @@ from evalsure.stats.decisions.wording import (
     counted,
     digits_apart,
     joined,
+    metric_name,
     named,
     names,
     names_are,
@@ -15,17 +16,6 @@ from evalsure.stats.decisions.wording import (
 )
 
 _ROW_NOUNS = {"test_set": "row", "resampling": "split", "datasets": "data set"}
-_METRIC_NAMES = {
-    "roc_auc": "AUC",
-    "r2": "R²",
-    "brier": "Brier score",
-    "macro_f1": "macro-F1",
-    "weighted_f1": "weighted F1",
-    "error": "error rate",
-} | {
-    name: name.upper()
-    for name in ("f1", "mcc", "tpr", "fnr", "tnr", "fpr", "npv", "ece", "mse", "rmse", "mae", "mape")
-}
 _DOUBTS = {
     "heavy_tails": "a few extreme rows dominate",
     "few_groups": "there are few groups",
@@ -64,12 +54,6 @@ def with_doubts(sentences: list[str], codes: frozenset[str]) -> str:
     return " ".join(f"{sentence}." for sentence in sentences)
 
 
-def _metric(findings: Findings) -> str:
-    if findings.metric == "mean":
-        return "mean score" if findings.higher_is_better else "mean loss"
-    return _METRIC_NAMES.get(findings.metric, findings.metric.replace("_", " "))
-
-
 def _on_rows(findings: Findings) -> str:
     groups = f" in {counted(findings.n_groups, 'group')}" if findings.n_groups else ""
     return f"On {counted(findings.n, _ROW_NOUNS[findings.design])}{groups}"
@@ -80,13 +64,13 @@ def _leader(findings: Findings) -> str:
     value = with_interval(first.estimate, findings.worst_acceptable)
     if total == 1 or first.estimate.value is None:
         who = named(first.model) if total == 1 else names([entry.model for entry in findings.ranking])
-        return f"{_on_rows(findings)}, the {_metric(findings)} of {who} is {value}"
+        return f"{_on_rows(findings)}, the {metric_name(findings)} of {who} is {value}"
     if first.mean_rank is not None:
         tied = [entry.model for entry in findings.ranking if entry.mean_rank == first.mean_rank]
         measure = f"mean rank of {total} models, {number(first.mean_rank)}"
     else:
         tied = [entry.model for entry in findings.ranking if entry.estimate.value == first.estimate.value]
-        measure = f"{_metric(findings)} of {total} models, {value}"
+        measure = f"{metric_name(findings)} of {total} models, {value}"
     return f"{_on_rows(findings)}, {names(tied)} {'has' if len(tied) == 1 else 'share'} the best {measure}"
 
 
@@ -98,7 +82,7 @@ def _two_values(findings: Findings) -> str:
         f"{'undefined' if value is None else number(value, digits)} for {named(model)}"
         for model, value in ((one.model, values[one.model]), (one.baseline, values[one.baseline]))
     )
-    stated = f"{_on_rows(findings)}, the {_metric(findings)} is {first} and {second}"
+    stated = f"{_on_rows(findings)}, the {metric_name(findings)} is {first} and {second}"
     if one.difference.value is None:
         return stated
     kind = "typical difference" if findings.design == "datasets" else "difference"
@@ -122,12 +106,15 @@ def _one_verdict(findings: Findings, one: Comparison) -> str:
             return "They agree on every row here, which doesn't show that they would on others"
         return "The difference hardly varies, so its error can't be measured and nothing is shown"
     if one.verdict == "non_inferior":
-        standing = (
-            "is worse, but by at most" if best < 0 else "is not shown to be better, but is worse by at most"
-        )
-        return f"{model} {standing} {number(-worst, digits_apart(-worst, findings.margin))}, within {margin}"
+        if worst == 0:
+            return f"{model} falls just short of being shown better, and is well within {margin}"
+        standing = "is worse, but" if best < 0 else "is not shown to be better, but is worse"
+        at_most = number(-worst, digits_apart(-worst, findings.margin))
+        return f"{model} {standing} by at most {at_most}, within {margin}"
     if best < 0:
         unsettled = f"{model} is worse, but the data can't tell whether by more than {margin}"
+    elif worst == 0:
+        unsettled = f"{model} looks better, but chance can't quite be ruled out"
     else:
         beyond = f", which is not within {margin}" if findings.margin else ""
         unsettled = (
@@ -145,7 +132,7 @@ def _verdicts(findings: Findings, baseline: str) -> str:
     margin = f"the margin of {findings.margin:g}"
     readings = {
         "better": "better",
-        "non_inferior": f"within {margin}",
+        "non_inferior": f"at most {findings.margin:g} worse, which the margin allows",
         "worse": f"worse by more than {margin}" if findings.margin else "worse",
         "inconclusive": "undecided, which doesn't mean equal",
     }
@@ -181,7 +168,8 @@ def _gate(findings: Findings, checks: list[Check]) -> str:
     # The sentence before this one has already given the overall verdicts.
     if claims := [check.claim for check in checks if not check.about_overall_difference]:
         more = f", with {len(claims) - 1:,} more like it" if claims[1:] else ""
-        stated += f"{', and' if len(claims) < len(checks) else ':'} {claims[0]}{more}"
+        claim = "each model judged clears the worst acceptable value" if more and outcome == "pass" else ""
+        stated += f"{', and' if len(claims) < len(checks) else ':'} {claim or claims[0] + more}"
     if outcome == "pass" and findings.baseline is not None and findings.slices:
         unsettled = sum(
             any(one.verdict == "inconclusive" for one in part.comparisons) for part in findings.slices

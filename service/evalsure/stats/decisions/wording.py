@@ -2,12 +2,27 @@
 
 from collections.abc import Sequence
 
-from evalsure.stats.decisions.results import SliceComparisons
+from evalsure.stats.decisions.results import SliceComparisons, Terms
 from evalsure.stats.errors import quote
 from evalsure.stats.results import Estimate
 
 _MAX_NAME = 120
 _MAX_NAMES = 5
+_ACRONYMS = ("f1", "mcc", "tpr", "fnr", "tnr", "fpr", "npv", "ece", "mse", "rmse", "mae", "mape")
+_METRIC_NAMES = {name: name.upper() for name in _ACRONYMS} | {
+    "roc_auc": "AUC",
+    "r2": "R²",
+    "brier": "Brier score",
+    "macro_f1": "macro-F1",
+    "weighted_f1": "weighted F1",
+    "error": "error rate",
+}
+
+
+def metric_name(terms: Terms) -> str:
+    if terms.metric == "mean":
+        return "mean score" if terms.higher_is_better else "mean loss"
+    return _METRIC_NAMES.get(terms.metric, terms.metric.replace("_", " "))
 
 
 def named(name: str) -> str:
