@@ -14,7 +14,7 @@ ARGS ?=
 
 .DEFAULT_GOAL := help
 .PHONY: help run test lint format openapi calibration bench soak clients schemathesis nginx compose spark \
-	constraints clean
+	package constraints clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
@@ -60,6 +60,9 @@ nginx: $(VENV)/.extra-test ## Kill one of two replicas behind deploy/nginx.conf 
 
 compose: $(VENV)/.extra-test ## Validate docker-compose.yml (needs docker-compose)
 	$(PYTEST) -q tests/integration/test_compose.py $(ARGS)
+
+package: $(VENV)/.extra-test ## Follow the Dockerfile's steps in a new environment, without Docker
+	$(PYTEST) -q tests/integration/test_package.py $(ARGS)
 
 spark: $(VENV)/.extra-test ## Run the Spark recipe in local mode (needs Java 17)
 	$(BIN)/python -m pip install -q 'pyspark>=4,<5'

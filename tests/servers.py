@@ -27,9 +27,12 @@ def wait_for(condition, what):
 
 
 class LiveServer:
-    """Keyword arguments are settings: `api_keys="secret"` sets EVALSURE_API_KEYS."""
+    """Keyword arguments are settings: `api_keys="secret"` sets EVALSURE_API_KEYS.
 
-    def __init__(self, **settings):
+    Without `command`, it serves the code that this process has imported.
+    """
+
+    def __init__(self, command=None, **settings):
         self._scratch = tempfile.TemporaryDirectory()
         self._log = Path(self._scratch.name, "log")
         self.folder = Path(self._scratch.name, "work")
@@ -38,10 +41,13 @@ class LiveServer:
         environment |= {
             f"EVALSURE_{name.upper()}": str(value) for name, value in ({"port": 0} | settings).items()
         }
-        environment |= {"PYTHONPATH": str(Path(evalsure.__file__).parent.parent), "TMPDIR": str(self.folder)}
+        environment |= {
+            "TMPDIR": str(self.folder),
+            "PYTHONPATH": "" if command else str(Path(evalsure.__file__).parents[1]),
+        }
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "evalsure", "serve"],
+                command or [sys.executable, "-m", "evalsure", "serve"],
                 env=environment,
                 cwd=self.folder,
                 stdout=log,
