@@ -15,11 +15,18 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from calibration.study import TRIALS, Finding, Section
+from calibration.study import ALLOWANCE, TRIALS, Finding, Section, table
 
 SECTIONS = ("intervals", "significance", "decisions", "bounds", "planning", "checks")
 ROOT = Path(__file__).parent.parent
 KEPT_ROWS = ROOT / "build" / "calibration"
+INTRODUCTION = f"""# Calibration
+
+Does a 95% interval cover the truth 95% of the time? `make calibration` measures it, and writes this page.
+The study is seeded, knows the truth in every scenario, and goes through the functions that answer the
+routes, with {TRIALS:,} trials per scenario unless a part says otherwise. Figures are percentages, ± one
+Monte Carlo standard error. A target counts as missed when a figure is beyond it by more than {ALLOWANCE:g}
+such errors. `make test` runs a few scenarios of each part on fewer trials."""
 
 
 def load(name: str) -> Section[Any]:
@@ -48,6 +55,26 @@ def run_section(name: str, trials: int, processes: int | None, only: str) -> lis
     return rows
 
 
+def write_report() -> None:
+    kept = {name: KEPT_ROWS / f"{name}.pickle" for name in SECTIONS}
+    if missing := [name for name, path in kept.items() if not path.exists()]:
+        print(f"docs/calibration.md is left as it was: first run {', '.join(missing)}.", file=sys.stderr)
+        return
+    overview, parts = [], []
+    for name, path in kept.items():
+        section, rows = load(name), pickle.loads(path.read_bytes())
+        link = f"[{section.title}](#{section.title.lower().replace(' ', '-')})"
+        overview.append([link, len(rows), sum(not row.holds for row in rows)])
+        parts += [f"## {section.title}", section.describe(rows)]
+        for file, content in (section.attachments(rows) if section.attachments else {}).items():
+            (ROOT / "docs" / file).parent.mkdir(exist_ok=True)
+            (ROOT / "docs" / file).write_bytes(content)
+    summary = table(["Part", "Rows", "That miss a target"], overview)
+    (ROOT / "docs" / "calibration.md").write_text(
+        "\n\n".join([INTRODUCTION, summary, *parts]) + "\n", "utf-8"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", default=SECTIONS, help=", ".join(SECTIONS))
@@ -64,6 +91,8 @@ def main() -> None:
             print(load(name).describe(rows))
         else:
             (KEPT_ROWS / f"{name}.pickle").write_bytes(pickle.dumps(rows))
+    if not arguments.only and arguments.trials == TRIALS:
+        write_report()
 
 
 if __name__ == "__main__":

@@ -42,6 +42,8 @@ class Section(Generic[Row]):
     title: str
     cells: Sequence[Cell[Row]]
     describe: Callable[[Sequence[Row]], str]
+    attachments: Callable[[Sequence[Row]], dict[str, bytes]] | None = None
+    """Files that the text links to, by their path in docs/."""
 
 
 @dataclass(frozen=True)

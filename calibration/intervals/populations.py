@@ -1,4 +1,4 @@
-"""Large finite populations. Samples are drawn from one with replacement, so its metrics are the exact truth."""
+"""Large populations. Samples are drawn from one with replacement, so its metrics are the exact truth."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
