@@ -1,0 +1,168 @@
+"""The whole HTTP request beside the fastest library call that does the same work in process."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+import polars
+import rapidstats
+from scipy import stats
+from sklearn.metrics import classification_report, roc_auc_score
+
+from benchmarks import data
+from benchmarks.calls import Call, measure, timed
+from tests.servers import LiveServer
+
+ROWS, RESAMPLES, MANY_ROWS = 100_000, 2000, 1_000_000
+# Slow peers are timed on this many resamples, and scaled up.
+FEWER_RESAMPLES = 200
+
+HEADER = ["Work", "Beside", "evalsure", "Peer", "Ratio", "Target", "Peak memory"]
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    run: Callable[[], Any]
+    resamples: int = RESAMPLES
+
+    def timed(self) -> tuple[float, Any]:
+        seconds, answer = timed(self.run, repeats=3)
+        return seconds * RESAMPLES / self.resamples, answer
+
+
+@dataclass(frozen=True)
+class Race:
+    work: str
+    call: Call
+    peers: list[Peer]
+    """The peer under each of its settings; the fastest counts."""
+    target: float
+    agrees: Callable[[dict[str, Any], Any], bool]
+
+
+def _rapidstats(method: str, resamples: int, *columns: np.ndarray) -> list[Peer]:
+    """Its Poisson mode crashes on 2,000 resamples of this many rows, so that always gets fewer."""
+    series = [polars.Series(column) for column in columns]
+    return [
+        Peer(
+            f"rapidstats `{method}`, {sampling}",
+            partial(getattr(rapidstats.Bootstrap(size, sampling_method=sampling, seed=0), method), *series),
+            size,
+        )
+        for sampling, size in (("multinomial", resamples), ("poisson", FEWER_RESAMPLES))
+    ]
+
+
+def _same_interval(ours: dict[str, float], theirs: tuple[float, float, float]) -> bool:
+    """Equal values, and ends within the Monte Carlo error of the peer's few resamples."""
+    slack = 0.15 * (ours["upper"] - ours["lower"])
+    ends_agree = abs(ours["lower"] - theirs[0]) < slack and abs(ours["upper"] - theirs[2]) < slack
+    return ends_agree and abs(ours["value"] - theirs[1]) < 1e-9
+
+
+def _bootstraps() -> Iterator[Race]:
+    bootstrap = {"interval": "bootstrap", "n_resamples": RESAMPLES}
+    scores, labels, values = data.scores(ROWS), data.labels(ROWS, 2), data.numbers(ROWS)["y_pred"]
+    yield Race(
+        "AUC, bootstrap",
+        Call.json("metrics/scores", **scores, metrics=["roc_auc"], **bootstrap),
+        _rapidstats("roc_auc", FEWER_RESAMPLES, scores["y_true"] == 1, scores["y_score"]),
+        20,
+        lambda ours, theirs: _same_interval(ours["metrics"]["roc_auc"], theirs),
+    )
+    yield Race(
+        "All classification metrics, bootstrap",
+        Call.json("metrics/classification", **labels, **bootstrap),
+        _rapidstats("confusion_matrix", RESAMPLES, labels["y_true"] == 1, labels["y_pred"] == 1),
+        20,
+        lambda ours, theirs: all(
+            _same_interval(ours["metrics"][name], getattr(theirs, name))
+            for name in ("tpr", "precision", "mcc")
+        ),
+    )
+    yield Race(
+        "Mean, bootstrap",
+        Call.json("metrics/mean", values=values, **bootstrap),
+        _rapidstats("mean", RESAMPLES, values),
+        1,
+        lambda ours, theirs: _same_interval(ours["metrics"]["mean"], theirs),
+    )
+
+
+def _permutation() -> Race:
+    a, b = (data.numbers(ROWS, seed)["y_pred"] for seed in (0, 1))
+    # One sample of differences is SciPy's quickest form of the paired test.
+    peer = partial(
+        stats.permutation_test,
+        (a - b,),
+        np.mean,
+        permutation_type="samples",
+        n_resamples=FEWER_RESAMPLES,
+        rng=0,
+    )
+    return Race(
+        "Paired permutation test",
+        Call.json("tests/permutation", a=a, b=b, n_resamples=RESAMPLES),
+        [
+            Peer(f"SciPy `permutation_test`, batch {batch}", partial(peer, batch=batch), FEWER_RESAMPLES)
+            for batch in (1, 10, 100)
+        ],
+        100,
+        lambda ours, theirs: (
+            np.isclose(ours["statistic"], theirs.statistic) and abs(ours["p_value"] - theirs.pvalue) < 0.2
+        ),
+    )
+
+
+def _million_rows() -> Iterator[Race]:
+    labels, scores = data.labels(MANY_ROWS, 10), data.scores(MANY_ROWS)
+    report = [
+        Peer(
+            "scikit-learn `classification_report`", partial(classification_report, **labels, output_dict=True)
+        )
+    ]
+    for form, call, target in (
+        ("Parquet", Call.upload("metrics/classification", labels), 2),
+        ("JSON", Call.json("metrics/classification", **labels), 1),
+    ):
+        yield Race(
+            f"1,000,000 labels of 10 classes as {form}, all intervals",
+            call,
+            report,
+            target,
+            lambda ours, theirs: np.isclose(
+                ours["metrics"]["macro_f1"]["value"], theirs["macro avg"]["f1-score"]
+            ),
+        )
+    yield Race(
+        "1,000,000 scores as JSON, AUC with its interval",
+        Call.json("metrics/scores", **scores, metrics=["roc_auc"]),
+        [Peer("scikit-learn `roc_auc_score`", partial(roc_auc_score, **scores))],
+        0.6,
+        lambda ours, theirs: np.isclose(ours["metrics"]["roc_auc"]["value"], theirs),
+    )
+
+
+def run() -> Iterator[list[str]]:
+    with LiveServer() as server:
+        for race in (*_bootstraps(), _permutation(), *_million_rows()):
+            ours = measure(server, race.call, repeats=9)
+            seconds, theirs, best = min(((*peer.timed(), peer) for peer in race.peers), key=itemgetter(0))
+            if not race.agrees(ours.answer, theirs):
+                raise RuntimeError(f"{race.work}: our answer differs from {best.name}: {theirs}")
+            yield [
+                race.work,
+                best.name + (" †" if best.resamples != RESAMPLES else ""),
+                f"{ours.seconds * 1000:,.0f} ms",
+                f"{seconds * 1000:,.0f} ms",
+                *against(seconds / ours.seconds, race.target),
+                f"{ours.peak_mb:,.0f} MB",
+            ]
+
+
+def against(ratio: float, target: float) -> tuple[str, str]:
+    return f"**{ratio:.3g}×**", f"{target:g}×" + ("" if ratio >= target else " (short)")
