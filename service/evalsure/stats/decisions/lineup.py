@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats, Ints
+from evalsure.stats.arrays import Floats, Ints, unit_scale
 from evalsure.stats.decisions.studentized import is_evident
 from evalsure.stats.errors import FieldPath, InvalidInputError, quote
 from evalsure.stats.intervals.jackknife import Spread
 from evalsure.stats.labels import Label, Labels
 from evalsure.stats.metrics import METRICS, Metric, Predictions, Residuals, Scores, Statistic, Values
+from evalsure.stats.metrics.average import Average
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.results import Caveats
 from evalsure.stats.sample import Sample
@@ -63,6 +64,16 @@ class Entrant:
         if self.metric.name != "mean" or np.isfinite(self.width):
             return True
         return is_evident(self.spread.skewness, self.data.sample.effective_units)
+
+    @cached_property
+    def denominator_error(self) -> float:
+        """For R², the relative error of the target's variance, which all models divide by. Else 0."""
+        if not (isinstance(self.data, Residuals) and self.metric.name == "r2"):
+            return 0.0
+        truth, sample = self.data.truth, self.data.sample
+        deviations = np.where(sample.has_mass, truth - sample.mean(truth), 0.0)
+        variance = Average((deviations / unit_scale(deviations)) ** 2, sample)
+        return variance.spread.standard_error / (variance.value or np.inf)
 
     @cached_property
     def row_step(self) -> float:

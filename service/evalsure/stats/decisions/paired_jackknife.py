@@ -50,6 +50,8 @@ def jackknife_contrast(a: Entrant, b: Entrant, value: float, sample: Sample, alp
     n_events = min(n_differing, spread.evidence) if isinstance(a.data, Scores) else n_differing
     row_step = max(a.row_step, b.row_step) if isinstance(a.data, Predictions) else 0.0
     df = _satterthwaite_df(spread, n_telling)
+    # Over an estimated denominator a larger difference would vary more, as in Fieller's interval.
+    fieller = 2 * a.denominator_error**2 * value / error if error else 0.0
     difference = Studentized(
         value=value,
         standard_error=error,
@@ -57,7 +59,7 @@ def jackknife_contrast(a: Entrant, b: Entrant, value: float, sample: Sample, alp
         alpha=alpha,
         n_rows=sample.n,
         step=max(row_step, rare_step(spread, unit_step, n_events, sample.n_units)),
-        skewness=spread.skewness,
+        skewness=spread.skewness + fieller,
         own_spreads=(a.spread, b.spread),
         n_units=sample.effective_units,
         width=width,
