@@ -42,6 +42,7 @@ class Limits(BaseModel):
     max_classes: int = Field(25_000, gt=0, description="Distinct class labels.")
     max_models: int = Field(1_000, gt=0, description="Named columns in `models`, and in `slices`.")
     max_indices: int = Field(50_000_000, gt=0, description="Indices, or other numbers, in a response.")
+    max_response_mb: float = Field(1024, gt=0, description="A response in MiB, before gzip.")
     max_resampled_rows: int = Field(
         50_000_000_000, gt=0, description="Rows × resamples, or other work of a few nanoseconds a unit."
     )

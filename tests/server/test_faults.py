@@ -68,6 +68,9 @@ def test_a_signal_turns_readiness_off_finishes_the_work_and_leaves_nothing(bench
     worker, running = tested.occupy()
     queued = tested.in_background(tested.large)
     tested.until("evalsure_queue_requests", 1)
+    body = tested.rows(20_000)
+    arriving = tested.start_post(body[:-1], length=len(body))
+    tested.until("evalsure_queue_bytes", 3 * len(body) - 1)
     children = server.workers()
 
     server.process.send_signal(sent)
@@ -78,6 +81,9 @@ def test_a_signal_turns_readiness_off_finishes_the_work_and_leaves_nothing(bench
 
     worker.resume()
     assert [running.result().status_code, queued.result().status_code] == [200, 200]
+    children += server.workers()
+    arriving.sendall(body[-1:])
+    assert tested.response_on(arriving).status_code == 200
     assert server.process.wait() == 0
     assert not [child for child in children if child.is_running()]
     assert not list(server.folder.iterdir())

@@ -18,7 +18,9 @@ MEGABYTE = 2**20
 
 @pytest.fixture(scope="module")
 def tight():
-    with LiveServer(workers=1, max_body_mb=1, max_rows=50_000, max_classes=10, max_models=3) as server:
+    with LiveServer(
+        workers=1, max_body_mb=1, max_rows=50_000, max_classes=10, max_models=3, max_response_mb=1
+    ) as server:
         yield server.client
 
 
@@ -60,6 +62,7 @@ def test_a_caller_that_closes_after_one_request_still_reads_its_refusal(tight, p
         (TAILS, {"values": [1] * 50_001}, "max_rows"),
         ("/v1/resample/kfold", {"n": 50_001}, "max_rows"),
         ("/v1/metrics/classification", {"y_true": list(range(11)), "y_pred": list(range(11))}, "max_classes"),
+        ("/v1/resample/kfold", {"n": 50_000}, "max_response_mb"),
         ("/v1/select", {"models": {name: [1, 2] for name in "abcd"}}, "max_models"),
         ("/v1/resample/bootstrap", {"n": 50_000, "n_resamples": 10_000}, "max_indices"),
         (
@@ -68,7 +71,7 @@ def test_a_caller_that_closes_after_one_request_still_reads_its_refusal(tight, p
             "max_resampled_rows",
         ),
     ],
-    ids=["rows sent", "rows asked for", "classes", "models", "indices", "work"],
+    ids=["rows sent", "rows asked for", "classes", "response", "models", "indices", "work"],
 )
 def test_work_past_a_limit_is_refused(tight, problem, path, body, named):
     assert named in problem(tight.post(path, json=body), 413, "too_large")

@@ -7,7 +7,7 @@ import orjson
 from pydantic import ValidationError
 
 from evalsure import reports, uploads
-from evalsure.limits import Limits
+from evalsure.limits import MEGABYTE, Limits
 from evalsure.operation import Operation
 from evalsure.pipeline.gzip_body import unpacked
 from evalsure.pipeline.json_body import parse_json
@@ -78,9 +78,13 @@ def answer_if_within(job: Job, limits: Limits, ceiling: Limits) -> Reply | None:
             limits.check(cost)
             if not ceiling.allows(cost):
                 return None
-            return respond(operation, request, job.format, upload.caveats if upload else ())
+            reply = respond(operation, request, job.format, upload.caveats if upload else ())
         except InvalidInputError as error:
             raise (upload.locate(error) if upload else error) from None
+        # Counting numbers beforehand misses long names, which a result may repeat many times.
+        if len(reply.body) > limits.max_response_mb * MEGABYTE:
+            raise limits.exceeded("max_response_mb", "The response is too large", "Ask for less at a time.")
+        return reply
     except REQUEST_ERRORS as error:
         return Reply.of_problem(problem_for(error))
 

@@ -1,8 +1,6 @@
 """Reading a body within the limits on its size, on its pace, and on all bodies together."""
 
 import asyncio
-from types import TracebackType
-from typing import Self
 
 from starlette.types import Receive
 
@@ -41,12 +39,6 @@ class Share:
 
     def __init__(self, budget: ByteBudget) -> None:
         self.budget, self.size = budget, 0
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        self.resize(0)
 
     def resize(self, size: int) -> None:
         self.budget.held += size - self.size

@@ -12,7 +12,7 @@ from evalsure.limits import MEGABYTE
 from evalsure.pipeline.jobs import Job, Reply, answer_if_within
 from evalsure.server.bodies import SMALL_BODY_BYTES, ByteBudget
 from evalsure.server.logs import log
-from evalsure.server.refusal import busy, internal_error
+from evalsure.server.refusal import internal_error
 from evalsure.server.settings import Settings
 from evalsure.server.telemetry import Telemetry
 from evalsure.server.warm_up import load_computing_modules
@@ -32,6 +32,7 @@ class Dispatcher:
         # A few milliseconds of work, and a few tenths of a second.
         self._at_once = limits.tightened(
             max_body_mb=SMALL_BODY_BYTES / MEGABYTE,
+            max_json_values=25_000,
             max_rows=5_000,
             max_classes=50,
             max_models=20,
@@ -49,6 +50,8 @@ class Dispatcher:
         self.warming: asyncio.Task[None] | None = None
         self.is_stopping = False
         self.takes_work = True
+        self.in_hand = 0
+        """Requests that began while it took work, and are not yet answered."""
         telemetry.gauge("workers", "Workers in the pool.", lambda: self.pool.size)
         telemetry.gauge("workers_busy", "Workers of the pool that have a request.", lambda: self.pool.running)
         telemetry.gauge("queue_requests", "Requests that wait for a worker.", lambda: self.waiting)
@@ -57,10 +60,6 @@ class Dispatcher:
     @property
     def waiting(self) -> int:
         return self.pool.waiting + self._express.waiting
-
-    @property
-    def is_idle(self) -> bool:
-        return not (self.waiting or self.pool.running or self._express.running)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -81,12 +80,6 @@ class Dispatcher:
             if self.warming and self.warming.done():
                 self._express.replenish()
 
-    def check_room(self, size: int) -> None:
-        """Refuse a large body before it is read, where it could only be refused afterwards."""
-        if size > SMALL_BODY_BYTES:
-            self._check_takes_work()
-            self.pool.check_room()
-
     def answer_at_once(self, job: Job, pieces: list[bytes], size: int) -> Reply | None:
         if job.is_upload or job.format != "json" or size > SMALL_BODY_BYTES:
             return None
@@ -94,9 +87,8 @@ class Dispatcher:
         return answer_if_within(whole, self.limits, self._at_once)
 
     async def answer_in_worker(self, job: Job, pieces: list[bytes], *, gzip: bool, request_id: str) -> Reply:
-        self._check_takes_work()
         order, outcome, size = Order(job, self.limits, gzip), Outcome(None), sum(map(len, pieces))
-        if not self.pool.has_idle_worker and size <= SMALL_BODY_BYTES:
+        if size <= SMALL_BODY_BYTES and self._express_is_sooner():
             outcome = await self._express.run(replace(order, ceiling=self._quick), pieces)
         if not (outcome.reply or outcome.failure):
             self.budget.check_not_overdrawn(size)
@@ -105,9 +97,8 @@ class Dispatcher:
             log("error", "failure", request_id=request_id, **outcome.failure)
         return outcome.reply or internal_error()
 
-    def _check_takes_work(self) -> None:
-        if not self.takes_work:
-            raise busy("This server is shutting down.")
+    def _express_is_sooner(self) -> bool:
+        return self.pool.is_full or (self._express.has_ready_worker and not self.pool.has_ready_worker)
 
 
 def _warm_up() -> None:

@@ -18,6 +18,10 @@ def busy(reason: str) -> RefusalError:
     return RefusalError(503, "busy", f"{reason} Send the request again after Retry-After seconds.")
 
 
+def stopping() -> RefusalError:
+    return busy("This server is shutting down.")
+
+
 def internal_error() -> Reply:
     detail = "The service failed on this request. Report it, with the X-Request-ID of this response."
     return Reply.of_problem(problem(500, "internal", detail))

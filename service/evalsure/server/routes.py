@@ -14,10 +14,10 @@ from evalsure import uploads
 from evalsure.operation import Family
 from evalsure.pipeline.jobs import PREVIEW, Job, Reply, check_format
 from evalsure.pipeline.problems import REQUEST_ERRORS, problem_for
-from evalsure.server.bodies import Share, read_body
+from evalsure.server.bodies import SMALL_BODY_BYTES, Share, read_body
 from evalsure.server.dispatch import Dispatcher
 from evalsure.server.gateway import REQUEST_ID
-from evalsure.server.refusal import CallerGoneError, RefusalError
+from evalsure.server.refusal import CallerGoneError, RefusalError, stopping
 from evalsure.server.responses import accepts_gzip, send_reply
 from evalsure.stats.errors import InvalidInputError, quote
 
@@ -33,17 +33,24 @@ class Endpoint:
         self.operation_id, self.dispatcher, self.is_upload = operation_id, dispatcher, is_upload
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with Share(self.dispatcher.budget) as share:
+        dispatcher = self.dispatcher
+        is_in_time = dispatcher.takes_work
+        dispatcher.in_hand += is_in_time
+        share = Share(dispatcher.budget)
+        try:
             try:
-                reply = await self._answer(scope, receive, share)
+                reply = await self._answer(scope, receive, share, is_in_time)
             except RefusalError as refusal:
                 reply = refusal.reply
             except REQUEST_ERRORS as error:
                 reply = Reply.of_problem(problem_for(error))
             share.resize(len(reply.body))
-            await send_reply(reply, scope, send, stall_seconds=self.dispatcher.limits.stall_timeout_seconds)
+            await send_reply(reply, scope, send, stall_seconds=dispatcher.limits.stall_timeout_seconds)
+        finally:
+            share.resize(0)
+            dispatcher.in_hand -= is_in_time
 
-    async def _answer(self, scope: Scope, receive: Receive, share: Share) -> Reply:
+    async def _answer(self, scope: Scope, receive: Receive, share: Share, is_in_time: bool) -> Reply:
         headers = dict(scope["headers"])
         if headers.get(b"content-encoding", b"").lower() not in _ENCODINGS:
             raise RefusalError(415, "unsupported_encoding", "Send the body as it is, or with gzip.")
@@ -54,10 +61,14 @@ class Endpoint:
             check_format(job)
         announced = int(headers.get(b"content-length", 0))
         share.check(announced)
-        self.dispatcher.check_room(announced)
+        if announced > SMALL_BODY_BYTES:
+            # It will need a worker, so it can be refused before it is read.
+            self.dispatcher.pool.check_room()
         pieces = await read_body(receive, share)
         if reply := self.dispatcher.answer_at_once(job, pieces, share.size):
             return reply
+        if not is_in_time:
+            raise stopping()
         work = self.dispatcher.answer_in_worker(
             job, pieces, gzip=accepts_gzip(scope), request_id=scope[REQUEST_ID]
         )

@@ -50,7 +50,7 @@ class _DrainingServer(uvicorn.Server):
             if self._dispatcher.takes_work:
                 log("info", "stopping", message="Finishing the work in hand. Ctrl-C again abandons it.")
             self._dispatcher.takes_work = False
-            self.should_exit |= self._dispatcher.is_idle
+            self.should_exit |= not self._dispatcher.in_hand
         return await super().on_tick(counter)
 
 

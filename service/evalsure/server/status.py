@@ -15,7 +15,7 @@ from evalsure.pipeline.jobs import Reply
 from evalsure.schemas.status import Health
 from evalsure.server.dispatch import Dispatcher
 from evalsure.server.openapi import encoded_document
-from evalsure.server.refusal import busy
+from evalsure.server.refusal import stopping
 from evalsure.server.responses import send_reply
 from evalsure.server.telemetry import Telemetry
 
@@ -39,7 +39,7 @@ def status_router(dispatcher: Dispatcher, telemetry: Telemetry) -> APIRouter:
     async def readiness() -> Reply:
         if dispatcher.warming:
             await asyncio.shield(dispatcher.warming)
-        return busy("This server is shutting down.").reply if dispatcher.is_stopping else _json(_HEALTHY)
+        return stopping().reply if dispatcher.is_stopping else _json(_HEALTHY)
 
     async def limits() -> Reply:
         return _json(dispatcher.limits)

@@ -22,7 +22,8 @@ _IDLE_SECONDS = 0.5
 
 def main(descriptor: int, memory_mb: int) -> None:
     threading.Thread(target=_exit_with_server, daemon=True).start()
-    channel = socket.socket(fileno=descriptor)
+    # A busy server hands over a descriptor too high for `select`; a copy gets a low one.
+    channel = socket.socket(fileno=os.dup(descriptor))
     channel.setblocking(True)
     memory.cap_memory(memory_mb)
     gc.freeze()

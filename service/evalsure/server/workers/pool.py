@@ -30,11 +30,15 @@ class Pool:
         return len(self._busy)
 
     @property
-    def has_idle_worker(self) -> bool:
-        return not self._turns.locked()
+    def is_full(self) -> bool:
+        return self._turns.locked()
+
+    @property
+    def has_ready_worker(self) -> bool:
+        return not self.is_full and bool(self._idle) and self._idle[-1].is_ready
 
     def check_room(self) -> None:
-        if self._turns.locked() and self.waiting >= self._limits.max_queue_requests:
+        if self.is_full and self.waiting >= self._limits.max_queue_requests:
             raise busy(
                 f"Every worker is busy, and the queue is at {self._limits.describe('max_queue_requests')}."
             )
@@ -123,6 +127,7 @@ class Pool:
             pid=worker.pid,
             cause=cause,
             exit_code=worker.exit_code,
+            start_error=worker.start_error(),
         )
         self._telemetry.replacements.labels(cause).inc()
         worker.kill()

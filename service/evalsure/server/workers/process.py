@@ -1,6 +1,7 @@
 """The server's handle on one worker process."""
 
 import asyncio
+import contextlib
 import os
 import pickle
 import signal
@@ -55,6 +56,17 @@ class Worker:
     @property
     def exit_code(self) -> int | None:
         return self._process.poll()
+
+    @property
+    def is_ready(self) -> bool:
+        if not self._is_ready:
+            with contextlib.suppress(OSError):
+                self._is_ready = self._channel.recv(len(READY)) == READY
+        return self._is_ready
+
+    def start_error(self) -> str | None:
+        """What a worker printed that never got ready, and so has seen no data."""
+        return None if self.is_ready else self._last_words()[-500:]
 
     def kill(self) -> None:
         self._process.kill()
