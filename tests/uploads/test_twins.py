@@ -42,7 +42,8 @@ FURTHER = [
     ("tests/mcnemar", {"y_true": draw(["x", "y"]), "a": draw(["x", "y"]), "b": draw(["x", "y"])}),
     ("tests/mcnemar", {"a": draw([True, False]), "b": draw([True, False])}),
     ("metrics/classification", {"y_true": draw([2, 10]), "y_pred": draw([2, 10]), "labels": [10, 2], **DESIGN,
-                                "pos_label": 10, "costs": [[0, 1], [5, 0]], "metrics": ["f1", "expected_cost"]}),
+                                "pos_label": 10, "costs": [[0, 1], [5, 0]],
+                                "metrics": ["f1", "expected_cost"]}),
     ("metrics/classification", {"y_true": draw([True, False]), "y_score": scores(), "threshold": 0.5}),
     ("metrics/mean", {"values": scores(), **DESIGN, "seed": 7}),
     ("resample/kfold", {"stratify": scores(), "stratify_bins": 3, "shuffle": False}),
@@ -52,9 +53,9 @@ FURTHER = [
     ("checks/leakage", {side: {"groups": draw(range(99)), "times": TIMES[::step]}
                         for side, step in (("train", 1), ("test", -1))}),
     ("plan/validation-size", {"values": scores(), "half_width": 0.01}),
-    ("compare", {"metric": "f1", "y_true": draw([0, 1]), "models": {"new": draw([0, 1]), "old": draw([0, 1])}}),
-    ("compare", {"metric": "mse", "y_true": scores(), "models": {"new": scores(), "old": scores()}, **DESIGN}),
-    ("select", {"models": {"a": scores(), "b": scores()}, "complexity": {"a": 1, "b": 2}, "n_resamples": 200}),
+    ("compare", {"metric": "f1", "y_true": draw([0, 1]), "models": {"a": draw([0, 1]), "b": draw([0, 1])}}),
+    ("compare", {"metric": "mse", "y_true": scores(), "models": {"a": scores(), "b": scores()}, **DESIGN}),
+    ("select", {"models": {"a": scores(), "b": scores()}, "complexity": {"a": 1, "b": 2}}),
 ]  # fmt: skip
 
 

@@ -32,4 +32,10 @@ __all__ = [
     "read_matrix",
     "read_numbers",
     "read_times",
+    "release_memory",
 ]
+
+
+def release_memory() -> None:
+    """Give the freed cells' memory back to the system, so that it doesn't add to the computation's."""
+    pa.default_memory_pool().release_unused()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -42,17 +43,17 @@ def parse_numbers(column: Column) -> Floats:
 
 def _plain(texts: pa.ChunkedArray, mark: str) -> Floats | None:
     """The numbers, if each is bare digits with this decimal mark."""
-    chunks = []
+    numbers, start = np.empty(len(texts)), 0
     for chunk in texts.chunks:
         if mark == "," and pc.any(pc.match_substring(chunk, ".")).as_py():
             return None
+        digits = pc.replace_substring(chunk, ",", ".") if mark == "," else chunk
         try:
-            chunks.append(
-                (pc.replace_substring(chunk, ",", ".") if mark == "," else chunk).cast(pa.float64())
-            )
+            numbers[start : start + len(chunk)] = to_numpy(digits.cast(pa.float64()))
         except pa.ArrowInvalid:
             return None
-    return to_numpy(pa.chunked_array(chunks, pa.float64()))
+        start += len(chunk)
+    return numbers
 
 
 def _is_decimal_mark(mark: str, column: Column) -> bool:

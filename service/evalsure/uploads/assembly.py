@@ -7,7 +7,7 @@ from evalsure.limits import Limits
 from evalsure.schemas.columns import Kind
 from evalsure.stats.errors import Fault, FieldPath, InvalidInputError, list_some, quote
 from evalsure.stats.results import distinct
-from evalsure.tables import Table
+from evalsure.tables import Table, release_memory
 from evalsure.uploads.conversion import Stack, convert
 from evalsure.uploads.files import check_files, open_files
 from evalsure.uploads.form import Form, check_values, parse_form
@@ -35,6 +35,7 @@ def assemble(
         arrays = _with_or_without(deciding, layout, tables, needs, form)
     else:
         arrays = _read(layout, tables, needs, form, is_long=is_long)
+    release_memory()
     body: dict[str, Any] = dict(form.values)
     for path, value in arrays.values.items():
         _put(body, path, value)
