@@ -21,8 +21,8 @@ def times(read):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d/%m/%y", "%m-%d-%y", "%d %b %Y", "%d-%b-%y",
-     "%B %d, %Y", "%A, %d %B %Y", "%Y年%m月%d日"],
+    ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d/%m/%y", "%m-%d-%y", "%d %b %Y",
+     "%d-%b-%y", "%B %d, %Y", "%A, %d %B %Y", "%Y年%m月%d日"],
 )  # fmt: skip
 def test_dates_in_the_usual_spellings(times, pattern):
     assert times(*(day.strftime(pattern) for day in DAYS)) == DAYS

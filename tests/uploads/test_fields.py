@@ -1,8 +1,9 @@
 """The form's fields: defaults, lists, options and the errors about them."""
 
+import pyarrow as pa
 import pytest
 
-from tests.forms import codes, jsonl, ok, refused
+from tests.forms import codes, jsonl, ok, parquet, refused
 
 ROWS = "values,weights,split,fold\n1,9,test,1\n2,1,train,1.0\n4,1,test,2\n8,1,valid,2\n"
 
@@ -64,6 +65,11 @@ def test_a_name_may_hold_a_comma(models):
 )
 def test_where_keeps_rows(where, expected):
     assert mean(ROWS, where=where) == expected
+
+
+def test_where_matches_a_typed_day():
+    days = pa.array([0, 86_400 * 10**9], pa.timestamp("ns", "UTC"))
+    assert mean(parquet({"values": [1, 2], "day": days}), where="day=1970-01-02") == 2
 
 
 def test_where_comes_before_the_cells_are_judged():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import orjson
@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from evalsure.stats.arrays import Flags, Ints
 from evalsure.stats.errors import MAX_FAULTS, Fault, InvalidInputError, quote
 from evalsure.tables.table import Table
+
+Cells: TypeAlias = pa.Array | pa.ChunkedArray
 
 # Unicode's white space, with the invisible characters that pasted text brings along.
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\u200e\u200f\ufeff"
@@ -54,7 +56,7 @@ class Column:
         return replace(self, cells=self.cells.filter(rows), records=kept_records(self.records, rows))
 
     def text_at(self, row: int) -> str:
-        return as_text(self.cells[row].as_py())
+        return as_texts(self.cells.slice(row, 1))[0]
 
     def places(self, rows: Sequence[int]) -> list[str]:
         return self.table.places(rows if self.records is None else self.records[list(rows)].tolist())
@@ -89,15 +91,15 @@ def kept_records(records: Ints | None, rows: Flags) -> Ints:
     return np.flatnonzero(rows) if records is None else records[rows]
 
 
-def flags(booleans: pa.Array | pa.ChunkedArray, *, nulls: bool = False) -> Flags:
+def flags(booleans: Cells, *, nulls: bool = False) -> Flags:
     return to_numpy(booleans.fill_null(nulls) if booleans.null_count else booleans)
 
 
-def matching(texts: pa.Array | pa.ChunkedArray, pattern: str) -> Flags:
+def matching(texts: Cells, pattern: str) -> Flags:
     return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
-def to_numpy(cells: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+def to_numpy(cells: Cells) -> NDArray[Any]:
     whole = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) and cells.num_chunks != 1 else cells
     single = whole.chunk(0) if isinstance(whole, pa.ChunkedArray) else whole
     array: NDArray[Any] = single.to_numpy(zero_copy_only=False)
@@ -126,6 +128,19 @@ def trimmed(texts: pa.ChunkedArray) -> pa.ChunkedArray:
 
     chunks = [pc.utf8_trim(chunk, _PADDING) if may_be_padded(chunk) else chunk for chunk in texts.chunks]
     return pa.chunked_array(chunks, pa.string())
+
+
+def as_strings(cells: Cells) -> Cells:
+    """Times as ISO 8601 in UTC, without a midnight or a fraction of zeros."""
+    if not pa.types.is_timestamp(cells.type):
+        return cells.cast(pa.string())
+    texts = cells.cast(pa.timestamp(cells.type.unit)).cast(pa.string())
+    return pc.replace_substring_regex(texts, r"(?: 00:00:00)?\.0+$| 00:00:00$", "")
+
+
+def as_texts(cells: Cells) -> list[str]:
+    # Python's own times have a narrower range than Arrow's, and no nanoseconds.
+    return list(map(as_text, (as_strings(cells) if pa.types.is_temporal(cells.type) else cells).to_pylist()))
 
 
 def among_texts(value: object) -> str:

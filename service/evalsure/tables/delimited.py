@@ -13,7 +13,7 @@ from evalsure.tables.column import flags, trim
 from evalsure.tables.dialect import Dialect, Record, detect_dialect, records
 from evalsure.tables.encoding import lines
 from evalsure.tables.grid import GridTable
-from evalsure.tables.quoting import Quoting, check_quoting, first_broken_line
+from evalsure.tables.quoting import Quoting, check_quoting, first_broken_line, quotes_close_on_their_line
 from evalsure.tables.table import Source
 from evalsure.tables.uneven_rows import even_rows
 
@@ -61,23 +61,28 @@ class DelimitedTable(GridTable):
         return [f"line {line_of[number]}" for number in records]
 
     def _records(self) -> Iterator[Record]:
-        return records(
-            lines(self._body), self._delimiter, self._first_line, self._quoting is not Quoting.NONE
-        )
+        return records(lines(self._body), self._delimiter, self._first_line, self._quoting)
 
     def _checked_quoting(self) -> Quoting:
         quoting = check_quoting(self._body, self._delimiter)
+        if (
+            self._delimiter == "\t"
+            and quoting not in (Quoting.NONE, Quoting.ESCAPED)
+            and self._is_plain_tsv()
+        ):
+            return Quoting.NONE
         if quoting is not Quoting.BROKEN:
             return quoting
-        # Plain TSV has no quoting: a cell may begin with a quotation mark. Then every line is one row.
-        unquoted = (line.count("\t") + 1 for line in lines(self._body) if line.strip())
-        if self._delimiter == "\t" and all(width == len(self.names) for width in unquoted):
-            return Quoting.NONE
         line = self._first_line + first_broken_line(self._body, self._delimiter) - 1
         raise self.source.unreadable(
             f"has a quotation mark on line {line} that opens a cell, but none that closes it just before a "
             'delimiter or a line ending. Close it, and write a quotation mark inside a cell as "".'
         )
+
+    def _is_plain_tsv(self) -> bool:
+        """It has no quoting, so a cell may begin with a quotation mark. Then each line is a whole row."""
+        widths = (line.count("\t") + 1 for line in lines(self._body) if line.strip())
+        return not quotes_close_on_their_line(self._body, "\t") and all(w == len(self.names) for w in widths)
 
     def _load_regular(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
         is_quoted = self._quoting is not Quoting.NONE
@@ -90,7 +95,10 @@ class DelimitedTable(GridTable):
                 use_threads=False, block_size=2**22, column_names=list(map(str, range(len(self.names))))
             ),
             pyarrow.csv.ParseOptions(
-                delimiter=self._delimiter, quote_char=is_quoted and '"', newlines_in_values=is_quoted
+                delimiter=self._delimiter,
+                quote_char=is_quoted and '"',
+                escape_char=self._quoting is Quoting.ESCAPED and "\\",
+                newlines_in_values=is_quoted,
             ),
             pyarrow.csv.ConvertOptions(
                 include_columns=used, column_types=dict.fromkeys(used, pa.string()), check_utf8=False

@@ -11,6 +11,7 @@ from evalsure.stats.errors import InvalidInputError, quote
 from evalsure.tables.column import trim
 from evalsure.tables.encoding import lines
 from evalsure.tables.header import HEAD_ROWS, find_header, looks_numeric
+from evalsure.tables.quoting import Quoting
 from evalsure.tables.table import Source
 
 NO_DELIMITER = "\x1f"
@@ -40,14 +41,15 @@ class Dialect:
 
 
 def records(
-    text: Iterable[str], delimiter: str, first_line: int = 1, quoted: bool = True
+    text: Iterable[str], delimiter: str, first_line: int = 1, quoting: Quoting = Quoting.REGULAR
 ) -> Iterator[Record]:
     """Every record but the empty lines, with the lines that it spans."""
     reader = csv.reader(
         text,
         delimiter=delimiter,
         skipinitialspace=delimiter != NO_DELIMITER,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        quoting=csv.QUOTE_NONE if quoting is Quoting.NONE else csv.QUOTE_MINIMAL,
+        escapechar="\\" if quoting is Quoting.ESCAPED else None,
     )
     line = first_line
     for cells in reader:
@@ -85,7 +87,7 @@ def _head(text: Iterator[str]) -> list[str]:
 
 def _checked(stated: str) -> str:
     delimiter = _DELIMITER_NAMES.get(stated.lower(), stated)
-    if len(delimiter) != 1 or not delimiter.isascii() or delimiter.isalnum() or delimiter in '"\r\n\0':
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter.isalnum() or delimiter in '"\\\r\n\0':
         message = f"A delimiter is one ASCII punctuation mark, tab or space, not {quote(stated)}."
         raise InvalidInputError("delimiter", message)
     return delimiter

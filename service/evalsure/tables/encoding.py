@@ -21,8 +21,8 @@ _MARKS = {
 # Python offers these as text encodings, but no file is saved in them, and some take quadratic time.
 _NOT_FOR_FILES = {"idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape", "utf-7"}
 _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_UTF8_LETTER = re.compile(rb"[\xc3-\xc5\xd0\xd1][\x80-\xbf]|[\xe2-\xe9][\x80-\xbf]{2}")
-_NO_WESTERN_WORD = re.compile(rb"[\x80-\xff]{4}")
+_UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2[\x80-\x9f][\x80-\xbf]")
+_NO_WESTERN_WORD = re.compile(rb"([\xa1-\xff])(?!\1)[\x80-\xff]{3}|(?:[\x81-\x83\x88-\x90][\x40-\xfc]){3}")
 
 
 def as_utf8(data: memoryview, source: Source) -> memoryview:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from evalsure.stats.arrays import MAX_EXACT_INTEGER, Ints
 from evalsure.stats.labels import Label, Labels, encode_integers
-from evalsure.tables.column import Column, as_text, encode, matching, to_numpy
+from evalsure.tables.column import Column, as_strings, as_text, encode, matching, to_numpy
 
 _SHORT_INTEGER = r"0|-?[1-9]\d{0,17}"
 _ROUNDED_ID = r"[1-9](?:[.,]\d{1,5})?E\+(?:1[1-9]|2\d)"
@@ -66,7 +66,7 @@ def _encode(column: Column) -> _Encoded:
         if np.isfinite(numbers).all() and (numbers == np.floor(numbers)).all():
             return _Encoded(*encode_integers(numbers.astype(np.int64)))
     codes, distinct = encode(cells)
-    texts = distinct.cast(pa.string())
+    texts = as_strings(distinct)
     if (rounded := matching(texts, _ROUNDED_ID)).any():
         column.reject(rounded[codes], _lost_digits, most=1)
     if pc.any(pc.starts_with(texts, '="')).as_py():

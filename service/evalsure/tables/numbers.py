@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsure.stats.arrays import Flags, Floats
-from evalsure.tables.column import Column, flags, kept_records, matching, to_numpy, trimmed
+from evalsure.tables.column import Column, as_strings, flags, kept_records, matching, to_numpy, trimmed
 from evalsure.tables.notation import parse_numbers
 
 ValueMap = Mapping[str, float]
@@ -50,7 +50,7 @@ def read_numbers(column: Column, value_map: ValueMap, *, allow_booleans: bool = 
         return _renumbered(to_numpy(column.cells).astype(np.float64, copy=False), value_map)
     if pa.types.is_boolean(kind) and allow_booleans and not value_map:
         return to_numpy(column.cells).astype(np.float64)
-    column = replace(column, cells=column.cells.cast(pa.string()))
+    column = replace(column, cells=as_strings(column.cells))
     if not value_map:
         return _from_text(column, allow_booleans)
     keys, cells = list(value_map), column.cells

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from evalsure.stats.errors import InvalidInputError
 from evalsure.tables.column import as_text, trimmed
 from evalsure.tables.table import Block, Source, Table
 
@@ -79,9 +80,9 @@ class ParquetTable(Table):
 def _reading(source: Source) -> Iterator[None]:
     try:
         yield
-    except MemoryError:
+    except (MemoryError, InvalidInputError):
         raise
-    except (pa.ArrowException, OSError, KeyError, UnicodeError):
+    except (pa.ArrowException, OSError, KeyError, OverflowError, ValueError):
         raise source.unreadable(
             "is a Parquet file that is cut off, damaged or encrypted, or whose columns share a name. "
             "Write it again, and send it whole."

@@ -41,7 +41,8 @@ def _similar(columns: list[list[str]], are_classes: bool) -> Caveats:
 
 
 def _scores_among_classes(columns: list[list[str]]) -> Caveats:
-    known = set(min(columns, key=len)) if columns else set()
+    fewest: list[str] = min(columns, key=len, default=[])
+    known = set(fewest)
     strangers = [name for names in columns for name in names if name not in known and len(name) < 40]
     scores = [name for name in strangers if _FRACTION.fullmatch(name)]
     if len(scores) <= len(known):

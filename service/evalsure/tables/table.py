@@ -108,7 +108,7 @@ class Table(ABC):
         nearest = get_close_matches(name[:80], [known[:80] for known in names[:2000]], n=3)
         listed = list_some(dict.fromkeys([*nearest, *names]) if len(names) > 10 else names)
         raise InvalidInputError(
-            field, f"{file} has no column {quote(name)}. Set {field} to one of its columns: {listed}."
+            field, f"{file} has no column {quote(name)}. Choose {field} from its columns: {listed}."
         )
 
     def warn(self, code: str, message: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from evalsure.stats.arrays import Flags, Ints, Times
-from evalsure.tables.column import Column, encode, matching, to_numpy
+from evalsure.tables.column import Column, as_strings, encode, matching, to_numpy
 from evalsure.tables.dates import ORDERS, parse_date
 from evalsure.tables.numbers import read_numbers
 
@@ -81,7 +81,7 @@ def _spelt(columns: list[Column]) -> list[tuple[Ints, Flags]]:
     """By the one order of day and month that fits every cell."""
     if not columns:
         return []
-    encoded = [encode(column.cells.cast(pa.string())) for column in columns]
+    encoded = [encode(as_strings(column.cells)) for column in columns]
     stated = columns[0].table.source.date_order
     readings = {
         order: [[parse_date(text, order) for text in texts.to_pylist()] for _, texts in encoded]

@@ -11,7 +11,7 @@ import numpy as np
 from evalsure.stats.arrays import Flags
 from evalsure.stats.errors import MAX_FAULTS, InvalidInputError, list_some, quote
 from evalsure.tables import Column, Table, blank_numbers
-from evalsure.tables.column import as_text, encode
+from evalsure.tables.column import as_texts, encode
 from evalsure.uploads.form import Form
 from evalsure.uploads.needs import Need
 
@@ -87,7 +87,7 @@ def rows_equal_to(column: Column, values: Sequence[str], among: Flags) -> Flags:
     """Those of the rows whose cell is one of the values. 1 equals 1.0, and true equals TRUE."""
     column.reject_nested()
     codes, distinct = encode(column.cells)
-    texts = [as_text(cell) for cell in distinct.to_pylist()]
+    texts = as_texts(distinct)
     keys, wanted = list(map(_key, texts)), {_key(value): value for value in values}
     present = np.flatnonzero(np.bincount(codes[among])).tolist()
     found = {keys[code] for code in present}

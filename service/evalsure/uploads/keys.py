@@ -12,7 +12,7 @@ from evalsure.stats.arrays import Ints
 from evalsure.stats.errors import InvalidInputError, list_some, quote
 from evalsure.stats.labels import Labels
 from evalsure.tables import Table, read_labels
-from evalsure.tables.column import as_text, encode
+from evalsure.tables.column import as_texts, encode
 from evalsure.uploads.form import Form, split_list
 from evalsure.uploads.frame import Frame
 from evalsure.uploads.needs import Need
@@ -66,7 +66,7 @@ def _models(frames: Sequence[Frame], need: Need) -> Labels:
         column.reject_nested()
         own, distinct = encode(column.cells)
         codes.append(own + len(names))
-        names += map(as_text, distinct.to_pylist())
+        names += as_texts(distinct)
     merged = Labels.of(names)
     return Labels(merged.codes[np.concatenate(codes)], merged.levels)
 

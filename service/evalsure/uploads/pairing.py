@@ -30,7 +30,7 @@ def read_paired(tables: Sequence[Table], needs: Sequence[Need], form: Form, *, i
         [Stack(n.path, n, [frame.columns[n] for frame in frames]) for n in needs], form
     )
     grid = _Grid(keys, np.concatenate(complete), frames)
-    if grid.n_unpaired:
+    if grid.n_unpaired and len(keys.models) > 1:
         message = (
             f"{grid.n_unpaired} of {keys.ids.n_levels} ids were left out for every model, because blanks "
             "left one model without a value for them."

@@ -13,7 +13,7 @@ from evalsure.schemas.tables import ColumnPreview, TablePreview
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.results import distinct
 from evalsure.tables import Column, Wanted, blank_numbers, read_numbers, read_times
-from evalsure.tables.column import as_text, matching
+from evalsure.tables.column import Cells, as_texts, matching
 from evalsure.uploads.files import check_files, open_files
 from evalsure.uploads.form import parse_form
 from evalsure.uploads.layout import option_fields
@@ -73,10 +73,8 @@ def _describe(column: Column) -> ColumnPreview:
     )
 
 
-def _texts(cells: pa.Array | pa.ChunkedArray) -> list[str]:
-    if pa.types.is_temporal(cells.type):
-        cells = cells.cast(pa.string())
-    return [as_text(value)[:_MAX_CHARACTERS] for value in cells.to_pylist()]
+def _texts(cells: Cells) -> list[str]:
+    return [text[:_MAX_CHARACTERS] for text in as_texts(cells)]
 
 
 def _kind(column: Column) -> str:

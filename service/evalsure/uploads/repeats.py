@@ -8,7 +8,7 @@ from evalsure.stats.arrays import Ints
 from evalsure.stats.errors import InvalidInputError, list_some, quote
 from evalsure.stats.labels import Labels
 from evalsure.tables import Table
-from evalsure.tables.column import as_text
+from evalsure.tables.column import as_texts
 from evalsure.uploads.places import Places
 
 _MAX_PAIRS = 50
@@ -52,7 +52,7 @@ def _telling_columns(
     rows = records if block.records is None else np.searchsorted(block.records, records)
     ranked = []
     for position, cells in zip(positions, block.cells, strict=True):
-        texts = [as_text(cells[int(row)].as_py()) for row in rows]
+        texts = [as_texts(cells.slice(row, 1))[0] for row in rows.tolist()]
         differing = sum(one != other for one, other in zip(texts[::2], texts[1::2], strict=True))
         if differing:
             ranked.append((-differing, len(set(texts)), position, texts))
