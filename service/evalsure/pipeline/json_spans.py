@@ -38,7 +38,8 @@ def long_arrays(body: bytes) -> Iterator[Span]:
     if not (opening := _OPENING.match(body)):
         return
     at, parents = opening.end(), list[str]()
-    for _ in range(_MAX_MEMBERS):
+    # A body of many short members would take longer to walk than to parse.
+    for _ in range(min(_MAX_MEMBERS, 64 + len(body) // _MIN_SPAN_BYTES)):
         if parents and (closing := _CLOSING.match(body, at)):
             at = closing.end()
             parents.pop()

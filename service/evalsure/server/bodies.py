@@ -39,10 +39,19 @@ class Share:
 
     def __init__(self, budget: ByteBudget) -> None:
         self.budget, self.size = budget, 0
+        self.pieces: list[bytes] = []
 
-    def resize(self, size: int) -> None:
-        self.budget.held += size - self.size
-        self.size = size
+    def add(self, piece: bytes) -> None:
+        self.check(self.size + len(piece))
+        self.pieces.append(piece)
+        self.size += len(piece)
+        self.budget.held += len(piece)
+
+    def drop_body(self, *, holding: int = 0) -> None:
+        """Emptying the list frees the body now, though an error's traceback may keep the list itself."""
+        self.pieces.clear()
+        self.budget.held += holding - self.size
+        self.size = holding
 
     def check(self, size: int) -> None:
         limits = self.budget.limits
@@ -55,7 +64,7 @@ class Share:
 async def read_body(receive: Receive, share: Share) -> list[bytes]:
     """The body in the pieces in which it came: a large one is never joined in this process."""
     limits, loop = share.budget.limits, asyncio.get_running_loop()
-    pieces, started = [], loop.time()
+    started = loop.time()
     while True:
         due = min(loop.time(), started + share.size / _MIN_BYTES_PER_SECOND) + limits.stall_timeout_seconds
         try:
@@ -66,9 +75,6 @@ async def read_body(receive: Receive, share: Share) -> list[bytes]:
             raise RefusalError(408, "timeout", detail) from None
         if message["type"] == "http.disconnect":
             raise CallerGoneError
-        piece = message.get("body", b"")
-        share.check(share.size + len(piece))
-        share.resize(share.size + len(piece))
-        pieces.append(piece)
+        share.add(message.get("body", b""))
         if not message.get("more_body"):
-            return pieces
+            return share.pieces

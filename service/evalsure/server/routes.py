@@ -44,10 +44,10 @@ class Endpoint:
                 reply = refusal.reply
             except REQUEST_ERRORS as error:
                 reply = Reply.of_problem(problem_for(error))
-            share.resize(len(reply.body))
+            share.drop_body(holding=len(reply.body))
             await send_reply(reply, scope, send, stall_seconds=dispatcher.limits.stall_timeout_seconds)
         finally:
-            share.resize(0)
+            share.drop_body()
             dispatcher.in_hand -= is_in_time
 
     async def _answer(self, scope: Scope, receive: Receive, share: Share, is_in_time: bool) -> Reply:
@@ -97,8 +97,6 @@ async def _unless_caller_goes(work: Coroutine[Any, Any, Reply], receive: Receive
     finally:
         working.cancel()
         watching.cancel()
-        # An error's traceback holds this frame; were the frame to hold the task, the body would outlive both.
-        del working
 
 
 def router_for(family: Family, dispatcher: Dispatcher) -> APIRouter:

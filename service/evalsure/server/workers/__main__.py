@@ -36,8 +36,12 @@ def main(descriptor: int, memory_mb: int) -> None:
                 # A step that fails will fail again for a request, which gets it reported.
                 with contextlib.suppress(Exception):
                     steps.pop(0)()
+                gc.collect()
+                gc.freeze()
             continue
         _serve_one(channel)
+        # Errors and figures leave cycles that hold the columns, and arrays alone never start a collection.
+        gc.collect()
 
 
 def _exit_with_server() -> None:
