@@ -17,7 +17,7 @@ import numpy as np
 import psutil
 
 from evalsure.limits import MEGABYTE
-from tests.servers import LiveServer
+from tests.servers import LiveServer, wait_for
 
 MAX_P99_MS = 100
 # Workers keep scratch memory and are sampled in mid-request, so they get more room than the server.
@@ -110,8 +110,13 @@ def run(seconds: float) -> bool:
                 threads.submit(soak.repeat, small_calls(), 0.005),
                 threads.submit(soak.abandon, large[0]),
             )
-            memory, saturated, due = [], [], time.monotonic() + seconds
+            memory, saturated = [], []
             try:
+                # Memory counts from when the workers have had time to meet every kind of request.
+                wait_for(
+                    lambda: server.metric("evalsure_queue_wait_seconds_count") > 8 * callers, "the warm-up"
+                )
+                due = time.monotonic() + seconds
                 while time.monotonic() < due:
                     time.sleep(0.25)
                     memory.append(soak.megabytes())
@@ -128,7 +133,6 @@ def run(seconds: float) -> bool:
     print(f"unexpected statuses: {dict(soak.surprises) or 'none'}")
     holds = p99 < MAX_P99_MS and not soak.surprises and not lost
     for name, allowed in MAX_GROWTH_MB.items():
-        # The first quarter is the warm-up.
         _, early, _, late = map(np.median, np.array_split([sample[name] for sample in memory], 4))
         print(f"{name}: {early:.0f} MB in the second quarter, {late:.0f} MB in the last")
         holds = holds and late - early < allowed

@@ -30,18 +30,21 @@ def main(descriptor: int, memory_mb: int) -> None:
     channel.sendall(READY)
     # Under a tight cap, only what requests turn out to need is loaded.
     steps = worker_steps() if memory_mb >= 1024 else []
+    patience, n_modules = _IDLE_SECONDS, len(sys.modules)
     while True:
-        if not select.select([channel], [], [], _IDLE_SECONDS if steps else None)[0]:
-            while steps and not select.select([channel], [], [], 0)[0]:
-                # A step that fails will fail again for a request, which gets it reported.
-                with contextlib.suppress(Exception):
-                    steps.pop(0)()
-                gc.collect()
-                gc.freeze()
-            continue
-        _serve_one(channel)
+        if select.select([channel], [], [], patience if steps else None)[0]:
+            _serve_one(channel)
+            patience = _IDLE_SECONDS
+        else:
+            # A step that fails will fail again for a request, which gets it reported.
+            with contextlib.suppress(Exception):
+                steps.pop(0)()
+            patience = 0
         # Errors and figures leave cycles that hold the columns, and arrays alone never start a collection.
         gc.collect()
+        if n_modules != (n_modules := len(sys.modules)):
+            # Later collections then skip what was imported, and take next to no time.
+            gc.freeze()
 
 
 def _exit_with_server() -> None:
