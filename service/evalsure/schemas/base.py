@@ -66,7 +66,7 @@ class RequestPart(BaseModel):
 
     def count_rows(self) -> int:
         """The length of the longest per-row field."""
-        parts = [part.count_rows() for part in self.__dict__.values() if isinstance(part, RequestPart)]
+        parts = [part.count_rows() for part in self.__dict__.values() if hasattr(part, "count_rows")]
         return max([sum(parts), *(count_rows(getattr(self, name)) for name in per_row_fields(type(self)))])
 
 

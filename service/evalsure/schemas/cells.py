@@ -37,16 +37,16 @@ def read_counts(cells: object) -> Floats:
     return counts
 
 
-def read_matrix(rows: object) -> Floats:
+def read_matrix(rows: object, read: Callable[[object], Floats] = read_numbers) -> Floats:
     if isinstance(rows, np.ndarray):
-        return read_numbers(rows)
+        return read(rows)
     entries = _entries(rows)
     if set(map(type, entries)) != {list} or len(set(map(len, entries))) > 1 or not entries[0]:
         width = len(_read_at(0, _entries, entries[0]))
         raise InvalidInputError.of(_faults(entries, lambda row: _check_width(row, width)))
     width = len(entries[0])
     try:
-        return read_numbers(list(chain.from_iterable(entries))).reshape(-1, width)
+        return read(list(chain.from_iterable(entries))).reshape(-1, width)
     except InvalidInputError as error:
         faults = (Fault(divmod(int(fault.path[0]), width), fault.message) for fault in error.faults)
         raise InvalidInputError.of(faults) from None

@@ -108,8 +108,15 @@ RowMatrix = Annotated[Floats, PerRow(Kind.NUMBERS, "matrix")]
 Models = Annotated[dict[str, Floats], PerRow(Kind.VALUES, "named")]
 Slices = Annotated[dict[str, Labels], PerRow(Kind.NAMES, "named")]
 
-SmallMatrix = Annotated[Floats, PlainValidator(cells.read_matrix), WithJsonSchema(_MATRIX_SCHEMA)]
+SmallMatrix = Annotated[
+    Floats, PlainValidator(lambda rows: cells.read_matrix(rows)), WithJsonSchema(_MATRIX_SCHEMA)
+]
 """A matrix whose rows are not the data's rows, such as costs. JSON text in an upload."""
+CountMatrix = Annotated[
+    Floats,
+    PlainValidator(lambda rows: cells.read_matrix(rows, cells.read_counts)),
+    WithJsonSchema(_MATRIX_SCHEMA),
+]
 LabelList = Annotated[Labels, PlainValidator(cells.read_labels), WithJsonSchema(_LABELS_SCHEMA)]
 """Class labels in a stated order. An upload types them together with the class-label columns."""
 

@@ -9,6 +9,7 @@ from evalsure.schemas.base import Estimate, Request, Result, ResultPart, ResultW
 from evalsure.schemas.columns import (
     ClassColumn,
     CountColumn,
+    CountMatrix,
     LabelList,
     NameColumn,
     NumberColumn,
@@ -82,7 +83,7 @@ class ClassificationRequest(MetricsRequest):
     threshold: Number | None = Field(
         None, description="A score at or above this predicts the positive class."
     )
-    confusion_matrix: SmallMatrix | None = Field(None, description="Numbers of rows, as [true][predicted].")
+    confusion_matrix: CountMatrix | None = Field(None, description="Numbers of rows, as [true][predicted].")
     labels: LabelList | None = Field(None, description="The order of the classes. Default: sorted, or 0…k−1.")
     pos_label: Label | None = Field(None, description=_POS_LABEL)
     costs: SmallMatrix | None = Field(None, description="The cost of each outcome, as [true][predicted].")

@@ -1,7 +1,8 @@
 """Array types, and the checks and scaling that many computations need."""
 
 import math
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Iterator, Mapping, Sized
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ Flags = NDArray[np.bool_]
 Times = NDArray[np.float64 | np.int64 | np.datetime64]
 
 MAX_EXACT_INTEGER = 2**53
+_BLOCK_ROWS = 2**15
 
 
 def common_length(**columns: Sized | Mapping[str, Sized] | None) -> int:
@@ -56,6 +58,22 @@ def unit_scale(values: Floats) -> float:
 def thinned(length: int, at_most: int = 500) -> Ints:
     """Evenly spread positions that include the first and the last."""
     return np.linspace(0, length - 1, min(length, at_most)).round().astype(np.int64)
+
+
+def blocks(*columns: NDArray[Any]) -> Iterator[tuple[NDArray[Any], ...]]:
+    """The columns in pieces, so that a formula's temporaries stay in the processor's cache."""
+    for start in range(0, len(columns[0]), _BLOCK_ROWS):
+        yield tuple(column[start : start + _BLOCK_ROWS] for column in columns)
+
+
+def by_blocks(formula: Callable[..., Floats], *columns: NDArray[Any]) -> Floats:
+    """A row-by-row `formula(*columns)` that allocates only its result."""
+    if len(columns[0]) <= _BLOCK_ROWS:
+        return formula(*columns)
+    result = np.empty(len(columns[0]))
+    for part, *pieces in blocks(result, *columns):
+        part[:] = formula(*pieces)
+    return result
 
 
 def sums_by(codes: Ints, values: Floats, size: int) -> Floats:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evalsure.stats.arrays import MAX_EXACT_INTEGER, Flags, Floats, Ints, reject_where, unit_scale
+from evalsure.stats.arrays import MAX_EXACT_INTEGER, Flags, Floats, Ints, blocks, reject_where, unit_scale
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.labels import Labels, encode_integers
 from evalsure.stats.results import Caveat, Caveats
@@ -42,17 +42,19 @@ class Sample:
         if weights is not None:
             weights = np.asarray(weights, np.float64)
             reject_where(weights < 0, "weights", lambda _: "A weight can't be negative. Use 0 or more.")
-            if not (weights if counts is None else weights[counts > 0]).any():
+            largest = (weights if counts is None else weights[counts > 0]).max()
+            if largest == 0:
                 raise InvalidInputError("weights", "Every weight is 0. Give at least one row a weight.")
-            weights = None if weights.min() == weights.max() else weights / weights.max()
+            weights = _relative(weights if counts is None else np.where(counts > 0, weights, largest))
         return cls(n_rows, counts, weights, None if groups is None else groups.codes_by_appearance())
 
     def take(self, rows: Ints) -> "Sample":
+        """The rows as if they had been sent alone."""
         return Sample(
             len(rows),
             None if self.counts is None else self.counts[rows],
-            None if self.weights is None else self.weights[rows],
-            None if self.groups is None else encode_integers(self.groups[rows])[0],
+            None if self.weights is None else _relative(self.weights[rows]),
+            None if self.groups is None else Labels.of(self.groups[rows]).codes_by_appearance(),
         )
 
     def merged(self, kinds: Ints) -> tuple[Ints, "Sample"]:
@@ -80,6 +82,15 @@ class Sample:
         """The weight of the row that a random piece of the mass belongs to."""
         return 1.0 if self.weights is None else float(self.mass @ self.weights) / self.total_mass
 
+    @property
+    def effective_rows(self) -> float:
+        """Kish's effective number of rows, whatever their groups."""
+        return self.total_mass / self.typical_weight
+
+    def share_of_one_more(self, mass: float) -> float:
+        """The part of a total that one further typical row would hold, once added to `mass`."""
+        return self.typical_weight / (mass + self.typical_weight)
+
     @cached_property
     def n(self) -> int:
         """The number of rows once `counts` are expanded."""
@@ -92,7 +103,9 @@ class Sample:
     @cached_property
     def mass(self) -> Floats:
         """Each row's count times its weight."""
-        return self.row_weight if self.counts is None else self.counts * self.row_weight
+        if self.counts is None:
+            return self.row_weight
+        return self.counts if self.weights is None else self.counts * self.weights
 
     @cached_property
     def total_mass(self) -> float:
@@ -119,6 +132,8 @@ class Sample:
     @cached_property
     def unit_counts(self) -> Floats:
         """How often each unit occurred; 0 for one that carries no weight."""
+        if self.is_simple:
+            return self.mass
         present = (self.unit_mass > 0).astype(np.float64)
         return present if self.groups is not None or self.counts is None else present * self.counts
 
@@ -136,7 +151,8 @@ class Sample:
 
     def mean(self, values: Floats) -> float:
         scale = unit_scale(values)
-        mean = float((values / scale * self.mass).sum()) / self.total_mass * scale
+        total = sum(float((part / scale * mass).sum()) for part, mass in blocks(values, self.mass))
+        mean = total / self.total_mass * scale
         # Rounding may not carry a mean outside its values: a constant column has exactly its value.
         present = self.with_mass(values)
         return min(max(mean, float(present.min())), float(present.max()))
@@ -144,12 +160,21 @@ class Sample:
     def caveats(self) -> Caveats:
         if self.groups is None or round(self.effective_units, 9) >= FEW_GROUPS:
             return ()
+        worth = f"carry as much information as {self.effective_units:.1f} of equal size"
+        found = "There is only one group" if self.n_units == 1 else f"The {self.n_units} groups {worth}"
         message = (
-            f"The {self.n_units} groups carry as much information as {self.effective_units:.1f} of equal "
-            f"size. Below {FEW_GROUPS}, intervals and p-values may be too optimistic: collect more groups, "
-            "not more rows per group."
+            f"{found}. Below {FEW_GROUPS}, intervals and p-values may be too optimistic: collect more "
+            "groups, not more rows per group."
         )
         return (Caveat("few_groups", message),)
+
+
+def _relative(weights: Floats) -> Floats | None:
+    """Weights as shares of the largest, so that their squares fit a double. Equal ones are none."""
+    largest = weights.max(initial=0.0)
+    if largest == 0:
+        return weights
+    return None if weights.min() == largest else weights / largest
 
 
 def check_counts(counts: Floats, field: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from evalsure.stats.arrays import Floats, unit_scale
+from evalsure.stats.arrays import Floats, blocks, by_blocks, unit_scale
 from evalsure.stats.sample import Sample
 
 
@@ -23,7 +23,7 @@ class Spread:
 
     @property
     def cautious_df(self) -> float:
-        """Satterthwaite's: as `df` for normal rows, and less where their kurtosis makes the variance shaky."""
+        """Satterthwaite's: as `df` for normal rows, and less where kurtosis makes the variance shaky."""
         shakiness = 1 / self.evidence - 1 / (self.df + 1) if self.evidence else 0.0
         return max(0.5, min(self.df, 2 / shakiness) if shakiness > 0 else self.df)
 
@@ -37,8 +37,12 @@ def ratio_influence(residual_sums: Floats, unit_mass: Floats, total_mass: float 
 def mean_influence(values: Floats, mean: float, sample: Sample) -> Floats:
     """How far the mean falls when each unit is left out."""
     scale = unit_scale(values)
-    residuals = sample.unit_sums(values / scale - mean / scale)
-    return ratio_influence(residuals, sample.unit_mass, sample.total_mass) * scale
+    if sample.is_simple:
+        factor = scale / (sample.n - 1) if sample.n > 1 else 0.0
+        return by_blocks(lambda part: (part / scale - mean / scale) * factor, values)
+    residuals = sample.unit_sums(by_blocks(lambda part: part / scale - mean / scale, values))
+    total = sample.total_mass
+    return by_blocks(lambda *unit: ratio_influence(*unit, total) * scale, residuals, sample.unit_mass)
 
 
 def spread_of(influence: Floats, sample: Sample) -> Spread:
@@ -50,17 +54,21 @@ def spread_of(influence: Floats, sample: Sample) -> Spread:
     if sample.counts is not None:
         influence = np.where(counts > 0, influence, 0.0)
     scale = unit_scale(influence)
-    scaled = influence / scale
-    squares = scaled * scaled
-    counted = squares * counts
-    total = float(counted.sum())
+    total = cubes = fourth_powers = 0.0
+    for part, occurrences in blocks(influence, counts):
+        scaled = part / scale
+        squares = scaled * scaled
+        counted = squares * occurrences
+        total += float(counted.sum())
+        cubes += float(counted @ scaled)
+        fourth_powers += float(counted @ squares)
     if total == 0:
         return Spread(0.0, df, 0.0, 0.0)
     return Spread(
         standard_error=scale * math.sqrt(total * (sample.n_units - 1) / sample.n_units),
         df=df,
-        skewness=float(counted @ scaled) / total**1.5,
-        evidence=total**2 / float(counted @ squares),
+        skewness=cubes / total**1.5,
+        evidence=total**2 / fourth_powers,
     )
 
 

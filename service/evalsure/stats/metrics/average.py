@@ -10,17 +10,11 @@ from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval, IntervalName
 from evalsure.stats.intervals.jackknife import mean_influence, t_critical
 from evalsure.stats.intervals.skewed import skew_caveats, skew_corrected_reach
-from evalsure.stats.metrics.statistic import BoundedStatistic, Statistic
-from evalsure.stats.results import Caveat, Caveats
+from evalsure.stats.metrics.statistic import ONE_UNIT, BoundedStatistic, Statistic
+from evalsure.stats.results import Caveats
 from evalsure.stats.sample import Sample
 
-ONE_UNIT = Interval(
-    None,
-    None,
-    None,
-    "undefined",
-    (Caveat("undefined", "one row or group says nothing about spread, so there is no interval. Send more."),),
-)
+NO_INTERVAL = Interval(None, None, None, "undefined", (ONE_UNIT,))
 
 
 class Average(Statistic):
@@ -35,7 +29,7 @@ class Average(Statistic):
     def value(self) -> float | None:
         return self.sample.mean(self.values) if self.sample.total_mass > 0 else None
 
-    @cached_property
+    @property
     def influence(self) -> Floats:
         return mean_influence(self.values, self.value or 0.0, self.sample)
 
@@ -59,7 +53,7 @@ class Average(Statistic):
 
     def default_interval(self, value: float, tail: float) -> Interval:
         if self.sample.n_units < 2:
-            return ONE_UNIT
+            return NO_INTERVAL
         below, above = skew_corrected_reach(self.spread, tail)
         error = self.spread.standard_error
         return Interval(value - below, value + above, error, "skew_corrected_t", skew_caveats(self.spread))
@@ -87,7 +81,7 @@ class BoundedAverage(BoundedStatistic, Average):
 
     @property
     def leverage(self) -> tuple[float, float]:
-        step = self.sample.typical_weight / (self.sample.total_mass + self.sample.typical_weight)
+        step = self.sample.share_of_one_more(self.sample.total_mass)
         mean = self.value or 0.0
         return max(mean - self._reach[0], 0.0) * step, max(self._reach[1] - mean, 0.0) * step
 

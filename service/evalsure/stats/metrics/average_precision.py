@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats, quotient
+from evalsure.stats.arrays import Floats, by_blocks, quotient
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.jackknife import ratio_influence
 from evalsure.stats.metrics.ranking import Ranking
@@ -14,12 +14,16 @@ from evalsure.stats.results import Caveats
 
 def _step_sum(positives: Floats, negatives: Floats) -> Floats:
     found = np.cumsum(positives, axis=-1)
-    precision = quotient(found, found + np.cumsum(negatives, axis=-1))
+    precision = np.cumsum(negatives, axis=-1)
+    precision += found
+    np.divide(found, precision, out=precision, where=precision > 0)
     return np.asarray(np.vecdot(positives, precision) / found[..., -1], np.float64)
 
 
-def _at_or_below(per_level: Floats) -> Floats:
-    return np.cumsum(per_level[::-1])[::-1]
+def _accumulate_upward(per_level: Floats) -> Floats:
+    """In place: each level's sum with all below it."""
+    np.cumsum(per_level[::-1], out=per_level[::-1])
+    return per_level
 
 
 class AveragePrecision(BoundedStatistic):
@@ -35,21 +39,40 @@ class AveragePrecision(BoundedStatistic):
     @cached_property
     def influence(self) -> Floats:
         """Exact for unweighted rows; a group's is the sum of its rows'."""
-        ranking, weight = self.ranking, self.sample.typical_weight
-        positives, negatives = ranking.masses
-        found, false = np.cumsum(positives), np.cumsum(negatives)
-        flagged = found + false
-        per_row_gone = quotient(np.ones(1), flagged * np.maximum(flagged - weight, flagged / 2))
-        own_precision = np.maximum(quotient(found, flagged) - weight * false * per_row_gone, 0.0)
-        lost = own_precision + _at_or_below(positives * false * per_row_gone) - (self.value or 0.0)
-        gained = _at_or_below(positives * found * per_row_gone)
-        per_row = np.where(ranking.positive, lost[ranking.level], -gained[ranking.level])
-        return ratio_influence(self.sample.unit_sums(per_row), ranking.unit_masses[0], ranking.totals[0])
+        ranking, sample = self.ranking, self.sample
+        fall = sample.unit_sums(self._fall_per_row())
+        return by_blocks(
+            lambda *unit: ratio_influence(*unit, ranking.totals[0]), fall, sample.unit_sums(ranking.positive)
+        )
+
+    def _fall_per_row(self) -> Floats:
+        """How far the positives' summed precision, less the value for each, falls without each row."""
+        ranking, weight, value = self.ranking, self.sample.typical_weight, self.value or 0.0
+        positives = ranking.masses[0]
+        found, false = (np.cumsum(mass) for mass in ranking.masses)
+
+        def per_row_gone(mass: Floats, flagged: Floats) -> Floats:
+            return quotient(quotient(mass, flagged), np.maximum(flagged - weight, flagged / 2))
+
+        def with_own(others: Floats, tp: Floats, fp: Floats) -> Floats:
+            return (
+                others + np.maximum(quotient(tp, tp + fp) - weight * per_row_gone(fp, tp + fp), 0.0) - value
+            )
+
+        lost = by_blocks(lambda own, tp, fp: own * per_row_gone(fp, tp + fp), positives, found, false)
+        lost = by_blocks(with_own, _accumulate_upward(lost), found, false)
+        gained = by_blocks(lambda own, tp, fp: own * per_row_gone(tp, tp + fp), positives, found, false)
+        del found, false
+        _accumulate_upward(gained)
+        return by_blocks(
+            lambda positive, level: np.where(positive, lost[level], -gained[level]),
+            ranking.positive,
+            ranking.level,
+        )
 
     @property
     def leverage(self) -> tuple[float, float]:
-        weight, area = self.sample.typical_weight, self.value or 0.0
-        step = weight / (self.ranking.totals[0] + weight)
+        area, step = self.value or 0.0, self.sample.share_of_one_more(self.ranking.totals[0])
         return area * step, (1 - area) * step
 
     @property

@@ -9,7 +9,8 @@ from evalsure.stats.arrays import Flags, Floats, Ints, sums_by
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval
 from evalsure.stats.intervals.jackknife import mean_influence, t_critical
-from evalsure.stats.metrics.statistic import Statistic
+from evalsure.stats.labels import encode_integers
+from evalsure.stats.metrics.statistic import ONE_UNIT, Statistic
 from evalsure.stats.sample import Sample
 
 
@@ -24,7 +25,8 @@ class CalibrationError(Statistic):
     limits = (0.0, 1.0)
 
     def __init__(self, probabilities: Floats, happened: Flags, n_bins: int, sample: Sample) -> None:
-        self._gaps, self._bins, self._n_bins = happened - probabilities, bin_of(probabilities, n_bins), n_bins
+        self._bins, filled = encode_integers(bin_of(probabilities, n_bins))
+        self._gaps, self._n_bins = happened - probabilities, len(filled)
         self._probabilities, self.sample = probabilities, sample
 
     def _gap_sums(self, masses: Floats) -> Floats:
@@ -34,14 +36,14 @@ class CalibrationError(Statistic):
     def value(self) -> float:
         return float(np.abs(self._gap_sums(self.sample.mass)).sum()) / self.sample.total_mass
 
-    @cached_property
+    @property
     def influence(self) -> Floats:
         signs = np.where(self._gap_sums(self.sample.mass) < 0, -1.0, 1.0)
         return mean_influence(signs[self._bins] * self._gaps, self.value, self.sample)
 
     @property
     def leverage(self) -> tuple[float, float]:
-        step = self.sample.typical_weight / (self.sample.total_mass + self.sample.typical_weight)
+        step = self.sample.share_of_one_more(self.sample.total_mass)
         return step, step
 
     @property
@@ -56,7 +58,7 @@ class CalibrationError(Statistic):
 
     def default_interval(self, value: float, tail: float) -> Interval:
         if self.sample.n_units < 2:
-            return Interval(0.0, 1.0, None, "range")
+            return Interval(0.0, 1.0, None, "range", (ONE_UNIT,))
         error = self.spread.standard_error
         reach = t_critical(max(self.spread.df, 0.5), tail) * math.hypot(error, self.leverage[0])
         return Interval(value - self.noise - reach, value + reach, error, "jackknife_biased_upward")

@@ -64,7 +64,7 @@ _FORMULAS = {
 
 
 def _from_formula(name: str, formula: ClassFormula) -> Metric[Predictions]:
-    return Metric(name, lambda data: ClassSums(data, formula), True, formula.low, 1.0)
+    return Metric(name, lambda data: ClassSums(data.narrowed, formula), True, formula.low, 1.0)
 
 
 def _expected_cost(data: Predictions) -> Statistic:

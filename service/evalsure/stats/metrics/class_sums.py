@@ -42,8 +42,8 @@ class ClassSums(BoundedStatistic):
         self._terms = formula.terms(tallies, self._is_commonest)
         # A class whose rows all weigh nothing still occurs, so a macro average still divides by it.
         self._weightless = 0
-        if formula.counts_as_zero and data.sample.weights is not None:
-            self._weightless = int(((data.row_tallies.involved() > 0) & (tallies.involved() == 0)).sum())
+        if formula.counts_as_zero:
+            self._weightless = data.n_occurring - int(np.count_nonzero(tallies.involved()))
 
     def _combine(self, sums: Sequence[Floats]) -> Floats:
         with np.errstate(all="ignore"):
@@ -82,13 +82,24 @@ class ClassSums(BoundedStatistic):
         return super().bias if self.sample.n_units < 1e8 else 0.0
 
     @cached_property
+    def _fewest_true_rows(self) -> float:
+        """Of any class that occurs; 0 where only one does."""
+        rows = self._data.row_tallies
+        support = rows.true()[rows.involved() > 0]
+        return float(support.min()) if len(support) > 1 else 0.0
+
+    @property
+    def bias_doubt(self) -> float:
+        """The estimate of the bias firms up as the classes fill."""
+        return super().bias_doubt * _FEW_ROWS / max(self._fewest_true_rows, _FEW_ROWS)
+
+    @cached_property
     def leverage(self) -> tuple[float, float]:
         """Tries a hit for each class, and each class's confusion with the commonest other, both ways."""
-        size = self._data.tallies.involved()
-        order = np.argsort(-size, kind="stable")
-        own = order[: max(2, np.count_nonzero(size))]
-        if len(own) < 2:
-            return self.sample.typical_weight / (self.sample.total_mass + self.sample.typical_weight), 0.0
+        tallies = self._data.tallies
+        size = tallies.involved()
+        # Classes of one size are ordered by their tallies, so that their names don't matter.
+        own = np.lexsort((tallies.fn, tallies.tp, -size))[: max(2, np.count_nonzero(size))]
         other = np.where(own == own[0], own[1], own[0])
         trial = np.arange(len(own))
         one, none = np.full(len(own), self.sample.typical_weight), np.zeros(len(own))
@@ -108,8 +119,8 @@ class ClassSums(BoundedStatistic):
     def caveats(self) -> Caveats:
         if self._formula.counts_as_zero is None:
             return ()
-        occurs = self._data.row_tallies.involved() > 0
-        if not (occurs & (self._formula.counts_as_zero(self._data.tallies) == 0)).any():
+        tallies = self._data.tallies
+        if not (self._weightless or (tallies.involved()[self._formula.counts_as_zero(tallies) == 0]).any()):
             return ()
         message = "a class's term is undefined (see per_class) and counts as 0. Collect rows of that class."
         return (Caveat("undefined", message),)
@@ -120,12 +131,10 @@ class ClassSums(BoundedStatistic):
 
     def default_interval(self, value: float, tail: float) -> Interval:
         interval = super().default_interval(value, tail)
-        rows = self._data.row_tallies
-        support = rows.true()[rows.involved() > 0]
-        if len(support) > 1 and support.min() >= _FEW_ROWS:
+        if self._fewest_true_rows >= _FEW_ROWS:
             return interval
         message = (
             f"a class has fewer than {_FEW_ROWS} true rows, and others may have none, so the value may be "
             "biased by more than the interval allows. Collect more rows of the rare classes."
         )
-        return replace(interval, caveats=(Caveat("small_sample", message),))
+        return replace(interval, caveats=(*interval.caveats, Caveat("small_sample", message)))

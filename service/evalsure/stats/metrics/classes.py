@@ -69,7 +69,8 @@ class Classes:
         if pos_label is None:
             return pair[1] if pair else None
         same_type = label_type(pos_label) == label_type(self.names[0])
-        if not same_type or pos_label not in (pair or self.names):
+        known = [-1, 0, 1] if pair == [0, 1] and self.names == [1] else pair or self.names
+        if not same_type or pos_label not in known:
             raise InvalidInputError(
                 "pos_label",
                 f"pos_label {quote(pos_label)} is not among the labels. Use one of {list_some(self.names)}.",
@@ -97,7 +98,7 @@ class Classes:
         if len(self.names) == 2:
             return self
         if pair := self._conventional_pair():
-            return Classes(pair)
+            return Classes(pair if positive in pair else [-1, 1])
         raise InvalidInputError(
             "labels",
             f"Only {quote(positive)} occurs, so the negative class has no name. List both in labels.",

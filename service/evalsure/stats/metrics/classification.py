@@ -1,16 +1,16 @@
 """Metrics of predicted labels, from rows or from a confusion matrix."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats, sums_by
+from evalsure.stats.arrays import Floats, Ints, sums_by
 from evalsure.stats.errors import Fault, FieldPath, InvalidInputError
 from evalsure.stats.labels import Label, Labels
 from evalsure.stats.metrics.class_metrics import CLASS_METRICS
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.metrics.confusion import Predictions
-from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate, without_absent_rows
+from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
 from evalsure.stats.metrics.per_class import ClassMetrics, per_class
 from evalsure.stats.sample import Sample, check_counts
 
@@ -63,24 +63,27 @@ def classification_metrics(
         data = Predictions.of(
             y_true, predicted, sample, threshold=threshold, classes=classes, pos_label=pos_label, costs=costs
         )
-    cells = without_absent_rows(data)[0].condensed()
+    cells = data.condensed()
     evaluation = evaluate(data, CLASS_METRICS, options, condensed=cells)
 
-    def sums(codes: np.ndarray, size: int) -> np.ndarray:
-        """Numbers of rows, or sums of the weights as they were given."""
-        totals = sums_by(codes, cells.sample.mass, size)
-        return totals.astype(np.int64) if options.weights is None else totals * options.weights.max()
+    # Sums are of the weights as they were given, not as shares of the largest.
+    rows, mass = cells, cells.sample.mass
+    if options.weights is not None:
+        rows, mass = data, options.weights * (1.0 if options.counts is None else options.counts)
+
+    def sums(codes: Ints, size: int) -> np.ndarray:
+        totals = sums_by(codes, mass, size)
+        return totals.astype(np.int64) if options.weights is None else totals
 
     k = cells.n_classes
-    classes_metrics, class_warnings = per_class(cells, sums(cells.truth, k).tolist(), options)
-    tn, fp, fn, tp = sums(2 * cells.binary[0] + cells.binary[1], 4).tolist()
-    warnings = (*cells.classes.caveats(), *evaluation.warnings, *class_warnings)
+    classes_metrics, class_warnings = per_class(cells, sums(rows.truth, k).tolist(), options)
+    tn, fp, fn, tp = sums(rows.binary[0].astype(np.int64) * 2 + rows.binary[1], 4).tolist()
     return ClassificationEvaluation(
-        **vars(replace(evaluation, warnings=warnings)),
+        **vars(evaluation.with_warnings(*cells.classes.caveats(), *class_warnings)),
         labels=cells.classes.names,
         pos_label=cells.positive,
         confusion_matrix=(
-            sums(cells.truth * k + cells.predicted, k * k).reshape(k, k).tolist()
+            sums(rows.truth * k + rows.predicted, k * k).reshape(k, k).tolist()
             if k <= MAX_MATRIX_CLASSES
             else None
         ),
@@ -92,9 +95,8 @@ def classification_metrics(
 def _from_matrix(
     matrix: Floats, labels: Labels | None, pos_label: Label | None, costs: Floats | None, options: Options
 ) -> Predictions:
-    per_row = [
-        name for name in ("groups", "counts", "weights", "slices") if getattr(options, name) is not None
-    ]
+    given = [name for name in ("groups", "counts", "weights") if getattr(options, name) is not None]
+    per_row = given + ["slices"] * bool(options.slices)
     if per_row:
         message = (
             f"confusion_matrix has no rows for {', '.join(per_row)} to describe. Send y_true and y_pred."

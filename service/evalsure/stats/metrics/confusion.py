@@ -10,7 +10,10 @@ from evalsure.stats.arrays import Flags, Floats, Ints, sums_by
 from evalsure.stats.errors import FieldPath, InvalidInputError
 from evalsure.stats.labels import Label, Labels, encode_integers
 from evalsure.stats.metrics.classes import Classes
+from evalsure.stats.metrics.evaluation import without_idle_rows
 from evalsure.stats.sample import Sample
+
+_FEW_CLASSES = 10
 
 
 class Tallies(NamedTuple):
@@ -51,6 +54,8 @@ class Predictions:
     sample: Sample
     positive: Label | None = None
     costs: Floats | None = None
+    n_idle_classes: int = 0
+    """Classes whose only rows had no weight and were left out."""
 
     @classmethod
     def of(
@@ -97,8 +102,27 @@ class Predictions:
 
     def condensed(self) -> "Predictions":
         """The confusion matrix's cells in place of the rows."""
-        rows, sample = self.sample.merged(self.truth * self.n_classes + self.predicted)
-        return replace(self, truth=self.truth[rows], predicted=self.predicted[rows], sample=sample)
+        data = without_idle_rows(self)
+        if data.sample.weights is None:
+            rows, sample = data.sample.merged(data.truth * data.n_classes + data.predicted)
+            data = replace(data, truth=data.truth[rows], predicted=data.predicted[rows], sample=sample)
+        if self.sample.weights is None:
+            return data
+        return replace(data, n_idle_classes=self.n_occurring - data.n_occurring)
+
+    @property
+    def n_occurring(self) -> int:
+        return int(np.count_nonzero(self.row_tallies.involved())) + self.n_idle_classes
+
+    @cached_property
+    def narrowed(self) -> "Predictions":
+        """With only the classes in these rows, so that a small slice doesn't pay for all. At least two."""
+        if 2 <= self.n_classes <= _FEW_CLASSES:
+            return self
+        codes, occurring = encode_integers(np.concatenate([self.truth, self.predicted]))
+        truth, predicted = np.split(codes, 2)
+        classes = Classes(list(range(max(2, len(occurring)))))
+        return Predictions(truth, predicted, classes, self.sample, n_idle_classes=self.n_idle_classes)
 
     @cached_property
     def correct(self) -> Flags:

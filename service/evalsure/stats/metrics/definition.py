@@ -5,6 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evalsure.stats.arrays import Flags
 from evalsure.stats.intervals.interval import Interval
 from evalsure.stats.metrics.statistic import Statistic
 from evalsure.stats.results import Caveat, Caveats, Estimate
@@ -13,6 +17,16 @@ Data = TypeVar("Data")
 
 # A chosen interval that reaches less far than this share of the default's has lost its coverage.
 _NARROW = 0.75
+
+TOO_NARROW = Caveat(
+    "small_sample", 'the chosen interval is too narrow for a sample like this. Use interval "auto".'
+)
+NO_WIDTH = Caveat(
+    "zero_variance",
+    "the rows that decide the interval don't vary, so it has no width, but new rows may. Collect more, or "
+    'use interval "auto" or bounds/mean.',
+)
+_OVERFLOW = Caveat("undefined", "part of the interval doesn't fit a double. Rescale the data.")
 
 
 @dataclass(frozen=True)
@@ -31,31 +45,40 @@ class Metric(Generic[Data]):
     ) -> tuple[Estimate, Caveats]:
         """The value with its default interval, or with the `chosen` one, and findings for `explained`."""
         value = statistic.value
-        if value is None:
-            reason = Caveat("undefined", f"undefined, because {statistic.undefined_because}")
-            return Estimate(None, None, None, confidence, None, "undefined"), (reason,)
+        if value is None or not math.isfinite(value):
+            because = statistic.undefined_because if value is None else "it doesn't fit a double. Rescale."
+            return undefined_estimate(confidence), (Caveat("undefined", f"undefined, because {because}"),)
         value = min(max(value, self.low), self.high)
+        low, high = max(self.low, statistic.limits[0]), min(self.high, statistic.limits[1])
+
+        def ends(interval: Interval) -> tuple[float | None, float | None]:
+            return (
+                None if interval.lower is None else min(max(interval.lower, low), value),
+                None if interval.upper is None else max(min(interval.upper, high), value),
+            )
+
         default = statistic.default_interval(value, (1 - confidence) / 2)
         interval = chosen or default
-        low, high = max(self.low, statistic.limits[0]), min(self.high, statistic.limits[1])
-        lower = None if interval.lower is None else min(max(interval.lower, low), value)
-        upper = None if interval.upper is None else max(min(interval.upper, high), value)
         findings = [*statistic.caveats, *default.caveats, *(chosen.caveats if chosen else ())]
+        numbers = (*ends(interval), interval.standard_error)
+        lower, upper, error = (x if x is not None and math.isfinite(x) else None for x in numbers)
+        if (lower, upper, error) != numbers:
+            findings.append(_OVERFLOW)
         if lower is not None and lower == upper:
-            message = "the rows don't vary, so the interval has no width, but new rows may. Use bounds/mean."
-            findings.append(Caveat("zero_variance", message))
-        elif chosen and _is_narrower(value, lower, upper, default):
-            message = 'the chosen interval is too narrow for a sample like this. Use interval "auto".'
-            findings.append(Caveat("small_sample", message))
-        estimate = Estimate(value, lower, upper, confidence, interval.standard_error, interval.method)
-        return estimate, tuple(findings)
+            findings.append(NO_WIDTH)
+        elif chosen and is_narrower(value, np.array([lower, upper], float), np.array(ends(default), float)):
+            findings.append(TOO_NARROW)
+        return Estimate(value, lower, upper, confidence, error, interval.method), tuple(findings)
 
 
-def _is_narrower(value: float, lower: float | None, upper: float | None, default: Interval) -> bool:
-    return any(
-        end is not None and safe is not None and abs(end - value) < _NARROW * abs(safe - value)
-        for end, safe in ((lower, default.lower), (upper, default.upper))
-    )
+def undefined_estimate(confidence: float) -> Estimate:
+    return Estimate(None, None, None, confidence, None, "undefined")
+
+
+def is_narrower(value: ArrayLike, chosen: ArrayLike, default: ArrayLike) -> Flags:
+    """Whether either chosen end, along the first axis, falls well short of the default's."""
+    falls_short = np.abs(np.subtract(chosen, value)) < _NARROW * np.abs(np.subtract(default, value))
+    return np.asarray(falls_short.any(axis=0), bool)
 
 
 def explained(findings: Iterable[tuple[str, Caveat]], at_most: int = 12) -> Caveats:

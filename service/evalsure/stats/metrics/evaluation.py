@@ -1,24 +1,28 @@
 """What every metrics route does: pick the metrics, give each an interval, and repeat it on each slice."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
 from evalsure.stats.arrays import Floats, Ints, common_length
-from evalsure.stats.errors import InvalidInputError, list_some, quote
+from evalsure.stats.errors import InvalidInputError, TooLargeError, list_some, quote
 from evalsure.stats.intervals.bootstrap import percentile_interval, replicates
 from evalsure.stats.intervals.interval import Interval, IntervalName
 from evalsure.stats.labels import Label, Labels
-from evalsure.stats.metrics.definition import Metric, explained
+from evalsure.stats.metrics.definition import Metric, explained, undefined_estimate
 from evalsure.stats.metrics.statistic import Statistic
 from evalsure.stats.parallel import map_in_threads
 from evalsure.stats.results import Caveat, Caveats, Estimate, distinct
 from evalsure.stats.sample import Sample
 
-_THREADS_FROM_ROWS = 50_000
+# Below these many rows threads don't pay; above, each one's scratch arrays take too much memory.
+_THREADED_ROWS = range(50_000, 2_000_000)
+# Percentiles need every replicate at once.
+_MAX_REPLICATES = 20_000_000
 
 
 class Rows(Protocol):
@@ -28,7 +32,7 @@ class Rows(Protocol):
     def take(self, rows: Ints) -> Self: ...
 
     def condensed(self) -> Self:
-        """Fewer or better ordered rows that give the same statistics."""
+        """Fewer or better ordered rows that give the same statistics; none is idle unless all are."""
 
 
 Data = TypeVar("Data", bound=Rows)
@@ -78,6 +82,9 @@ class Evaluation:
     slices: list[SliceMetrics]
     warnings: Caveats
 
+    def with_warnings(self, *more: Caveat) -> Self:
+        return replace(self, warnings=(*self.warnings, *more))
+
 
 def without_absent_rows(data: Data) -> tuple[Data, Ints | None]:
     """A row with a count of 0 didn't occur. Also gives the rows that are kept, unless that is all."""
@@ -86,6 +93,14 @@ def without_absent_rows(data: Data) -> tuple[Data, Ints | None]:
         return data, None
     rows = np.flatnonzero(counts)
     return data.take(rows), rows
+
+
+def without_idle_rows(data: Data) -> Data:
+    """A row with no weight says nothing: it may not set a scale, overflow, or make equal weights unequal."""
+    sample = data.sample
+    if (sample.counts is None and sample.weights is None) or sample.has_mass.all() or not sample.total_mass:
+        return data
+    return data.take(np.flatnonzero(sample.has_mass))
 
 
 def slice_rows(
@@ -105,6 +120,11 @@ def evaluate(
     data: Data, catalogue: Sequence[Metric[Data]], options: Options, *, condensed: Data | None = None
 ) -> Evaluation:
     chosen = _choose(catalogue, options.metrics, data)
+    if options.interval == "bootstrap" and options.n_resamples * len(chosen) > _MAX_REPLICATES:
+        raise TooLargeError(
+            f"n_resamples times {len(chosen)} metrics is past the limit of {_MAX_REPLICATES:,} replicates. "
+            "Lower n_resamples, or name fewer metrics."
+        )
     data, kept = without_absent_rows(data)
     estimates, warnings = _estimate_all(condensed or data.condensed(), chosen, options)
     slices = []
@@ -124,6 +144,8 @@ def evaluate(
 def _choose(catalogue: Sequence[Metric[Data]], names: Sequence[str] | None, data: Data) -> list[Metric[Data]]:
     if names is None:
         return [metric for metric in catalogue if metric.applies(data)]
+    if not names:
+        raise InvalidInputError("metrics", "metrics is empty. Name one, or leave it out to get all.")
     known = {metric.name: metric for metric in catalogue}
     for index, name in enumerate(names):
         if name not in known:
@@ -140,34 +162,50 @@ def _estimate_all(
 ) -> tuple[dict[str, Estimate], Caveats]:
     sample = data.sample
     if sample.total_mass == 0:
-        nothing = Estimate(None, None, None, options.confidence, None, "undefined")
+        nothing = undefined_estimate(options.confidence)
         reason = Caveat("undefined", "Every row here has a weight of 0, so no metric is defined.")
         return {metric.name: nothing for metric in metrics}, (reason,)
     bootstrapped = _bootstrap(data, metrics, options) if options.interval == "bootstrap" else {}
 
-    def estimate(metric: Metric[Data]) -> tuple[Estimate, Caveats]:
-        statistic = metric.statistic(data)
-        chosen = bootstrapped.get(metric.name) or _closed_form(statistic, options)
-        return metric.estimate(statistic, options.confidence, chosen)
+    estimates: dict[str, Estimate] = {}
+    findings: dict[str, Caveats] = {}
+    fitted: list[str] = []
 
-    if sample.n_rows < _THREADS_FROM_ROWS:
-        results = [estimate(metric) for metric in metrics]
+    def estimate(metric: Metric[Data]) -> None:
+        statistic = metric.statistic(data)
+        if chosen := bootstrapped.get(metric.name) or _closed_form(statistic, options):
+            fitted.append(metric.name)
+        estimates[metric.name], findings[metric.name] = metric.estimate(statistic, options.confidence, chosen)
+
+    # The first metric fills the caches that the others share.
+    estimate(metrics[0])
+    if sample.n_rows in _THREADED_ROWS:
+        map_in_threads(estimate, metrics[1:])
     else:
-        # The first metric fills the caches that the others share.
-        results = [estimate(metrics[0]), *map_in_threads(estimate, metrics[1:])]
-    findings = [
-        (metric.name, found)
-        for metric, (_, caveats) in zip(metrics, results, strict=True)
-        for found in caveats
+        for metric in metrics[1:]:
+            estimate(metric)
+    names = [metric.name for metric in metrics]
+    warnings = [
+        *sample.caveats(),
+        *explained(((name, found) for name in names for found in findings[name]), at_most=len(names)),
     ]
-    estimates = {metric.name: result for metric, (result, _) in zip(metrics, results, strict=True)}
-    return estimates, distinct((*sample.caveats(), *explained(findings, at_most=len(metrics))))
+    if options.interval not in ("auto", "bootstrap") and not fitted:
+        message = (
+            f'interval "{options.interval}" fits none of these metrics on these rows, so they keep their '
+            "default. clopper_pearson and wilson fit proportions, t fits means, and delong fits roc_auc."
+        )
+        warnings.append(Caveat("interval_unused", message))
+    return {name: estimates[name] for name in names}, distinct(warnings)
+
+
+def _is_defined(statistic: Statistic) -> bool:
+    return statistic.value is not None and math.isfinite(statistic.value)
 
 
 def _closed_form(statistic: Statistic, options: Options) -> Interval | None:
-    if options.interval in ("auto", "bootstrap") or statistic.value is None:
+    if options.interval in ("auto", "bootstrap") or not _is_defined(statistic):
         return None
-    return statistic.closed_form(options.interval, statistic.value, options.tail)
+    return statistic.closed_form(options.interval, statistic.value or 0.0, options.tail)
 
 
 def _bootstrap(data: Data, metrics: Sequence[Metric[Data]], options: Options) -> dict[str, Interval]:
@@ -175,7 +213,7 @@ def _bootstrap(data: Data, metrics: Sequence[Metric[Data]], options: Options) ->
     by_sample: dict[Sample, dict[str, Statistic]] = {}
     for metric in metrics:
         statistic = metric.statistic(data)
-        if statistic.value is not None:
+        if _is_defined(statistic):
             statistic = statistic.for_resampling()
             by_sample.setdefault(statistic.sample, {})[metric.name] = statistic
     intervals: dict[str, Interval] = {}

@@ -10,11 +10,12 @@ from evalsure.stats.arrays import Floats, Ints, unit_scale
 from evalsure.stats.errors import Fault, InvalidInputError
 from evalsure.stats.intervals.interval import Interval
 from evalsure.stats.intervals.jackknife import Spread, corrected_standard_error, mean_influence, spread_of
-from evalsure.stats.metrics.average import ONE_UNIT, Average
+from evalsure.stats.metrics.average import NO_INTERVAL, Average
 from evalsure.stats.metrics.definition import Metric
-from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
+from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate, without_idle_rows
 from evalsure.stats.metrics.proportion import Proportion
 from evalsure.stats.metrics.statistic import Statistic
+from evalsure.stats.results import Caveat
 from evalsure.stats.sample import Sample
 
 
@@ -29,10 +30,11 @@ class Values:
         return replace(self, values=self.values[rows], sample=self.sample.take(rows))
 
     def condensed(self) -> "Values":
-        if not self.is_binary:
-            return self
-        rows, sample = self.sample.merged(self.values.astype(np.int64))
-        return replace(self, values=self.values[rows], sample=sample)
+        data = without_idle_rows(self)
+        if not data.is_binary or not data.sample.total_mass:
+            return data
+        rows, sample = data.sample.merged(data.values.astype(np.int64))
+        return replace(data, values=data.values[rows], sample=sample)
 
     @cached_property
     def is_binary(self) -> bool:
@@ -55,7 +57,7 @@ class SplitAverage(Average):
 
     def default_interval(self, value: float, tail: float) -> Interval:
         interval = self.closed_form("t", value, tail)
-        return replace(interval, method="corrected_t") if interval else ONE_UNIT
+        return replace(interval, method="corrected_t") if interval else NO_INTERVAL
 
 
 def _mean(data: Values) -> Statistic:
@@ -91,9 +93,15 @@ def mean_metrics(
     split_sizes = None if n_train is None or n_test is None else (n_train, n_test)
     if split_sizes:
         _check_split_options(options)
-    evaluation = evaluate(Values(values, sample, split_sizes), MEAN_METRICS, options)
+    data = Values(values, sample, split_sizes)
+    condensed = data.condensed()
+    evaluation = evaluate(data, MEAN_METRICS, options, condensed=condensed)
+    values, sample = condensed.values, condensed.sample
     mean = sample.mean(values)
     std = _standard_deviation(values, mean, sample)
+    if std is None:
+        reason = Caveat("undefined", "std: undefined, because one row holds all of the weight. Send more.")
+        evaluation = evaluation.with_warnings(reason)
     design_effect = None
     if std and sample.n_units > 1 and not sample.is_simple:
         error = spread_of(mean_influence(values, mean, sample), sample).standard_error
@@ -104,7 +112,7 @@ def mean_metrics(
 
 def _standard_deviation(values: Floats, mean: float, sample: Sample) -> float | None:
     """With divisor n − 1; under weights, n is Kish's effective number of rows."""
-    rows = sample.total_mass / sample.typical_weight
+    rows = sample.effective_rows
     if rows <= 1 + 1e-12:
         return None
     scale = unit_scale(values)

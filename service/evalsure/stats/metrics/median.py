@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from evalsure.stats.arrays import Floats
+from evalsure.stats.arrays import Floats, by_blocks
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.bounded import small_sample_factor
 from evalsure.stats.intervals.interval import Interval
@@ -19,6 +19,8 @@ from evalsure.stats.sample import Sample
 def _rows_outside(n: int, tail: float) -> int:
     """The largest k for which the k-th smallest of n values exceeds the median with probability ≤ `tail`."""
     k = max(0, min(n // 2, int(n / 2 + special.ndtri(tail) * math.sqrt(n) / 2) + 2))
+    if n > 1e9:
+        return k - 3  # The normal quantile is right to within a row, and the exact tail is no longer.
     while k > 0 and special.betainc(n - k + 1, k, 0.5) > tail:
         k -= 1
     return k
@@ -61,7 +63,7 @@ class Median(Statistic):
     @cached_property
     def _side_influence(self) -> Floats:
         """Each unit's influence on the share of rows above the median."""
-        sides = np.sign(self._values - self.value) / 2
+        sides = by_blocks(lambda part: np.sign(part - self.value) / 2, self._values)
         return mean_influence(sides, self.sample.mean(sides), self.sample)
 
     def _trials(self, tail: float) -> int:
@@ -69,18 +71,17 @@ class Median(Statistic):
         sample = self.sample
         if sample.is_simple:
             return sample.n
-        rows, spread = sample.total_mass / sample.typical_weight, spread_of(self._side_influence, sample)
-        trials = (
-            min(rows, 0.25 / spread.standard_error**2) if spread.standard_error else sample.effective_units
-        )
+        rows, spread = sample.effective_rows, spread_of(self._side_influence, sample)
+        variance = spread.standard_error**2
+        trials = min(rows, 0.25 / variance) if variance else sample.effective_units
         return int(trials * small_sample_factor(spread.df, tail) / small_sample_factor(rows - 1, tail) + 1e-9)
 
-    @cached_property
+    @property
     def influence(self) -> Floats:
         """Bahadur's linearisation, with the density read from the quantiles around the median."""
         reach = min(0.45, self.sample.effective_units ** (-1 / 3))
         return (
-            self._side_influence * (self._quantile(0.5 + reach) - self._quantile(0.5 - reach)) / (2 * reach)
+            self._side_influence / (2 * reach) * (self._quantile(0.5 + reach) - self._quantile(0.5 - reach))
         )
 
     def resampled(self, resamples: Resamples) -> Floats:
@@ -89,7 +90,7 @@ class Median(Statistic):
     def default_interval(self, value: float, tail: float) -> Interval:
         trials = self._trials(tail)
         if (outside := _rows_outside(trials, tail)) == 0:
-            message = "there are too few independent rows to bound a median from above. Collect more."
+            message = "there are too few independent rows for an upper end or a standard error. Collect more."
             return Interval(0.0, None, None, "order_statistics", (Caveat("small_sample", message),))
         share = (outside - 0.5) / trials
         return Interval(

@@ -4,19 +4,32 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats
+from evalsure.stats.arrays import Flags, Floats
 from evalsure.stats.errors import quote
 from evalsure.stats.intervals.bootstrap import Resamples, percentile_interval, replicates
 from evalsure.stats.labels import Label
 from evalsure.stats.metrics.confusion import Predictions, Tallies
-from evalsure.stats.metrics.definition import explained
+from evalsure.stats.metrics.definition import NO_WIDTH, TOO_NARROW, explained, is_narrower
 from evalsure.stats.metrics.evaluation import Options
 from evalsure.stats.metrics.proportion import Shares
 from evalsure.stats.metrics.transformed import f1_of_jaccard, f1_slope
 from evalsure.stats.results import Caveat, Caveats, Estimate
 
 # Every replicate of every class is held at once; past this many the classes keep their exact intervals.
-_MAX_BOOTSTRAPPED = 2_000_000
+MAX_BOOTSTRAPPED = 2_000_000
+_NOT_BOOTSTRAPPED = Caveat(
+    "interval_unused",
+    f"per_class: classes times n_resamples is past {MAX_BOOTSTRAPPED:,}, so each class keeps its default "
+    "interval. Lower n_resamples to bootstrap them too.",
+)
+_RARE = Caveat("rare_class", "a single true row says almost nothing. Collect more rows of it.")
+_NEVER_PREDICTED = Caveat(
+    "undefined", "never predicted, so its precision is undefined. Check the model's outputs."
+)
+_NEVER_TRUE = Caveat("undefined", "no true row, so its recall is undefined. Collect rows of it.")
+_ABSENT = Caveat("undefined", "neither true nor predicted, so its F1 is undefined. Collect rows of it.")
+
+Findings = list[tuple[int, Caveat]]
 
 
 @dataclass(frozen=True)
@@ -43,20 +56,24 @@ def per_class(
         Shares(data.n_classes, units.classes, units.added.tp, trials, occurrences, squared)
         for trials, squared in zip(_trials(units.added), squares, strict=True)
     ]
-    bootstrapped = (
-        options.interval == "bootstrap" and data.n_classes * options.n_resamples <= _MAX_BOOTSTRAPPED
-    )
+    affordable = data.n_classes * options.n_resamples <= MAX_BOOTSTRAPPED
+    bootstrapped = options.interval == "bootstrap" and affordable
     draws = np.split(_replicates(data, options), 3, axis=1) if bootstrapped else [None] * 3
-    columns = [
-        _estimates(share, drawn, options, is_f1=share is shares[2])
-        for share, drawn in zip(shares, draws, strict=True)
-    ]
-    rows = [ClassMetrics(*row) for row in zip(data.classes.names, support, *columns, strict=True)]
-    return rows, explained(
-        (f"class {quote(row.label)}", finding)
-        for row, n_rows in zip(rows, data.row_tallies.true().tolist(), strict=True)
-        for finding in _findings(row, n_rows)
-    )
+    findings = _flagged(data.row_tallies.true() == 1, _RARE)
+    columns = []
+    for share, drawn, why_not in zip(shares, draws, (_NEVER_PREDICTED, _NEVER_TRUE, _ABSENT), strict=True):
+        estimates, found = _estimates(share, drawn, options, is_f1=share is shares[2])
+        columns.append(estimates)
+        findings += _flagged(share.totals == 0, why_not) + found
+    names = data.classes.names
+    warnings = explained((f"class {quote(names[code])}", finding) for code, finding in findings)
+    if options.interval == "bootstrap" and not affordable:
+        warnings += (_NOT_BOOTSTRAPPED,)
+    return [ClassMetrics(*row) for row in zip(names, support, *columns, strict=True)], warnings
+
+
+def _flagged(classes: Flags, finding: Caveat) -> Findings:
+    return [(code, finding) for code in np.flatnonzero(classes).tolist()]
 
 
 def _replicates(data: Predictions, options: Options) -> Floats:
@@ -67,40 +84,31 @@ def _replicates(data: Predictions, options: Options) -> Floats:
     return replicates([all_classes], data.sample, n_resamples=options.n_resamples, seed=options.seed)
 
 
-def _estimates(shares: Shares, drawn: Floats | None, options: Options, *, is_f1: bool) -> list[Estimate]:
-    values = shares.values
+def _estimates(
+    shares: Shares, drawn: Floats | None, options: Options, *, is_f1: bool
+) -> tuple[list[Estimate], Findings]:
+    rescale = f1_of_jaccard if is_f1 else np.asarray
+    values, findings = rescale(shares.values), []
     lower, upper, errors, method = shares.intervals(options.interval, options.tail)
+    ends = rescale([lower, upper])
     if is_f1:
-        errors = errors * f1_slope(values)
-        values, lower, upper = map(f1_of_jaccard, (values, lower, upper))
+        errors = errors * f1_slope(shares.values)
     if drawn is not None:
-        intervals = [
-            percentile_interval(column, options.tail)
-            for column in (f1_of_jaccard(drawn) if is_f1 else drawn).T
-        ]
-        lower, upper, errors = np.array(
-            [(i.lower, i.upper, i.standard_error) for i in intervals], np.float64
-        ).T
-        method = intervals[0].method
-    table = np.array([values, np.minimum(lower, values), np.maximum(upper, values), errors]).T
+        drawn = rescale(drawn)
+        for code in np.flatnonzero(shares.totals).tolist():
+            interval = percentile_interval(drawn[:, code], options.tail)
+            ends[0, code], ends[1, code], errors[code] = np.array(
+                [interval.lower, interval.upper, interval.standard_error], np.float64
+            )
+            findings += [(code, caveat) for caveat in interval.caveats]
+            method = interval.method
+    ends = np.array([np.minimum(ends[0], values), np.maximum(ends[1], values)])
+    findings += _flagged(ends[0] == ends[1], NO_WIDTH)
+    if drawn is not None or options.interval in ("wilson", "t"):
+        default = rescale(shares.intervals("auto", options.tail)[:2])
+        findings += _flagged(is_narrower(values, ends, default) & (ends[0] < ends[1]), TOO_NARROW)
+    table = np.array([values, *ends, np.where(np.isnan(values), np.nan, errors)]).T
     return [
         Estimate(value, low, high, options.confidence, error, "undefined" if value is None else method)
         for value, low, high, error in np.where(np.isnan(table), np.array(None), table).tolist()
-    ]
-
-
-def _findings(row: ClassMetrics, n_rows: float) -> list[Caveat]:
-    findings = []
-    if n_rows == 1:
-        findings.append(
-            Caveat("rare_class", "a single true row says almost nothing. Collect more rows of it.")
-        )
-    if row.precision.value is None:
-        findings.append(Caveat("undefined", "never predicted, so its precision is undefined."))
-    if row.recall.value is None:
-        findings.append(Caveat("undefined", "no true row, so its recall is undefined. Collect rows of it."))
-    if any(e.value is not None and e.lower == e.upper for e in (row.precision, row.recall, row.f1)):
-        findings.append(
-            Caveat("zero_variance", 'an interval has no width, which is too sure. Use interval "auto".')
-        )
-    return findings
+    ], findings

@@ -12,10 +12,10 @@ from evalsure.stats.metrics.average import BoundedAverage
 from evalsure.stats.metrics.calibration_error import CalibrationError
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.metrics.definition import Metric
-from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
+from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate, without_idle_rows
 from evalsure.stats.metrics.log_loss import DEFAULT_EPS, log_loss
+from evalsure.stats.metrics.macro_auc import MacroAuc
 from evalsure.stats.metrics.proportion import Proportion
-from evalsure.stats.metrics.roc_auc import MacroAuc
 from evalsure.stats.metrics.statistic import Statistic
 from evalsure.stats.sample import Sample
 
@@ -75,7 +75,7 @@ class Probabilities:
         return replace(self, truth=self.truth[rows], matrix=self.matrix[rows], sample=self.sample.take(rows))
 
     def condensed(self) -> "Probabilities":
-        return self
+        return without_idle_rows(self)
 
     @cached_property
     def of_true_class(self) -> Floats:
@@ -127,4 +127,4 @@ def probability_metrics(
     """
     sample = options.sample_of(y_true=y_true, y_proba=y_proba)
     data = Probabilities.of(y_true, y_proba, labels, sample, top_k=top_k, n_bins=n_bins, eps=eps)
-    return evaluate(data, PROBABILITY_METRICS, options)
+    return evaluate(data, PROBABILITY_METRICS, options).with_warnings(*Classes(labels.names).caveats())

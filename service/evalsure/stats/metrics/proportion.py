@@ -55,7 +55,7 @@ class Shares:
 
     @cached_property
     def effective_units(self) -> Floats:
-        return np.asarray(self.totals**2 / self._sum(self.trials**2), np.float64)
+        return 1 / self._sum((self.trials / self.totals[self.which]) ** 2)
 
     def intervals(self, name: IntervalName, tail: float) -> tuple[Floats, Floats, Floats, str]:
         """Lower ends, upper ends, standard errors and the method."""
@@ -69,7 +69,9 @@ class Shares:
             if self.squared_weights is None:
                 errors = np.sqrt(values * (1 - values) / self.totals)
                 return *formula(self._sum(self.hits), self.totals, tail), errors, method
-            units, rows = self.effective_units, self.totals**2 / self._sum(self.squared_weights)
+            # Weights below 1e-154 of the largest have no square; each unit is then worth one row.
+            units, squares = self.effective_units, self._sum(self.squared_weights)
+            rows = np.where(squares > 1e-300, self.totals**2 / squares, units)
             trials = effective_trials(values, self.variance, at_least=units, at_most=rows)
             trials *= small_sample_factor(units - 1, tail) / small_sample_factor(rows - 1, tail)
             method = "korn_graubard" if name != "wilson" else "wilson_effective_n"
@@ -106,8 +108,8 @@ class Proportion(Statistic):
 
     @property
     def leverage(self) -> tuple[float, float]:
-        share, weight = float(self._shares.values[0]), self.sample.typical_weight
-        step = weight / (float(self._shares.totals[0]) + weight)
+        share = float(self._shares.values[0])
+        step = self.sample.share_of_one_more(float(self._shares.totals[0]))
         return share * step, (1 - share) * step
 
     def resampled(self, resamples: Resamples) -> Floats:

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats, unit_scale
+from evalsure.stats.arrays import Floats, by_blocks, unit_scale
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval
 from evalsure.stats.intervals.jackknife import mean_influence
 from evalsure.stats.intervals.skewed import skew_caveats, skew_corrected_reach
-from evalsure.stats.metrics.average import ONE_UNIT, Average
+from evalsure.stats.metrics.average import NO_INTERVAL, Average
 from evalsure.stats.metrics.statistic import Statistic
 from evalsure.stats.results import Caveats
 from evalsure.stats.sample import Sample
@@ -24,7 +24,8 @@ class RSquared(Statistic):
         self.sample = sample
         deviations = np.where(sample.has_mass, truth - sample.mean(truth), 0.0)
         scale = unit_scale(deviations)
-        self._deviations = deviations / scale
+        deviations /= scale
+        self._deviations = deviations
         self._squared_errors = Average((errors / scale) ** 2, sample, subject="squared errors")
         self._squared_deviations = Average(
             self._deviations**2, sample, subject="squared deviations of y_true"
@@ -38,15 +39,18 @@ class RSquared(Statistic):
     def value(self) -> float | None:
         return 1 - self._unexplained if self._squared_deviations.value else None
 
-    @cached_property
+    @property
     def influence(self) -> Floats:
         variance = self._squared_deviations.value or 0.0
-        variance_lost = (
-            self._squared_deviations.influence + mean_influence(self._deviations, 0.0, self.sample) ** 2
-        )
-        rest = variance - variance_lost
-        change = self._unexplained * variance_lost - self._squared_errors.influence
-        return change / np.where(rest > 1e-9 * variance, rest, variance)
+
+        def fall(variance_lost: Floats, error_lost: Floats) -> Floats:
+            rest = variance - variance_lost
+            change = self._unexplained * variance_lost - error_lost
+            return change / np.where(rest > 1e-9 * variance, rest, variance)
+
+        lost = mean_influence(self._deviations, 0.0, self.sample) ** 2
+        lost += self._squared_deviations.influence
+        return by_blocks(fall, lost, self._squared_errors.influence)
 
     @property
     def caveats(self) -> Caveats:
@@ -63,7 +67,7 @@ class RSquared(Statistic):
     def default_interval(self, value: float, tail: float) -> Interval:
         """On the scale of log(1 − R²), a difference of two logarithms that is much closer to normal."""
         if self.sample.n_units < 2:
-            return ONE_UNIT
+            return NO_INTERVAL
         spread, unexplained = self.spread, self._unexplained
         on_log_scale = replace(spread, standard_error=spread.standard_error / (unexplained or 1.0))
         below, above = skew_corrected_reach(on_log_scale, tail)

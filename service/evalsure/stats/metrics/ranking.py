@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats, Ints, sums_by
+from evalsure.stats.intervals.jackknife import ratio_influence
 from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.sample import Sample
 
@@ -29,7 +30,7 @@ class Ranking:
         level = np.cumsum(is_new) - 1
         if order is not None:
             level[order] = level.copy()
-        return cls(positive, level, descending[is_new], sample)
+        return cls(positive, level, descending if is_new.all() else descending[is_new], sample)
 
     def by_level(self, masses: Floats) -> tuple[Floats, Floats]:
         """The positive and the negative mass on each level, for one mass per row or a matrix of them."""
@@ -54,19 +55,23 @@ class Ranking:
         return float(self.masses[0].sum()), float(self.masses[1].sum())
 
     @cached_property
-    def unit_masses(self) -> tuple[Floats, Floats]:
-        return self.sample.unit_sums(self.positive), self.sample.unit_sums(~self.positive)
-
-    @cached_property
     def effective_units(self) -> tuple[float, float]:
         """How many independent, equal units the positives and the negatives are worth."""
         if self.sample.is_simple:
             return self.totals
         positives, negatives = (
-            1 / float(self.sample.unit_counts @ (mass / total) ** 2) if total else 0.0
-            for mass, total in zip(self.unit_masses, self.totals, strict=True)
+            1 / float(self.sample.unit_counts @ (self.sample.unit_sums(rows) / total) ** 2) if total else 0.0
+            for rows, total in zip((self.positive, ~self.positive), self.totals, strict=True)
         )
         return positives, negatives
+
+    def influence_within(self, per_row: Floats, *, positive: bool) -> Floats:
+        """Each unit's influence on a mean over one class, from its rows' residuals."""
+        rows, total = self.positive == positive, self.totals[not positive]
+        sample = self.sample
+        if sample.is_simple:
+            return per_row * rows * (1 / (total - 1) if total > 1 else 0.0)
+        return ratio_influence(sample.unit_sums(per_row * rows), sample.unit_sums(rows), total)
 
     def caveats(self) -> Caveats:
         fewest = round(min(self.effective_units), 9)

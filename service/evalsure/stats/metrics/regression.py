@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats, Ints, quotient, unit_scale
+from evalsure.stats.arrays import Floats, Ints, quotient, reject_where, unit_scale
 from evalsure.stats.metrics.average import Average, Undefined
 from evalsure.stats.metrics.definition import Metric
-from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
+from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate, without_idle_rows
 from evalsure.stats.metrics.median import Median
 from evalsure.stats.metrics.r_squared import RSquared
 from evalsure.stats.metrics.statistic import Statistic
@@ -25,13 +25,17 @@ class Residuals:
     @classmethod
     def of(cls, y_true: Floats, y_pred: Floats, sample: Sample) -> "Residuals":
         truth = np.asarray(y_true, np.float64)
-        return cls(truth, np.asarray(y_pred, np.float64) - truth, sample)
+        errors = np.asarray(y_pred, np.float64) - truth
+        reject_where(
+            np.isinf(errors), "y_pred", lambda _: "This error doesn't fit a double. Rescale the data."
+        )
+        return cls(truth, errors, sample)
 
     def take(self, rows: Ints) -> "Residuals":
         return Residuals(self.truth[rows], self.errors[rows], self.sample.take(rows))
 
     def condensed(self) -> "Residuals":
-        return self
+        return without_idle_rows(self)
 
 
 def _mse(data: Residuals) -> Statistic:

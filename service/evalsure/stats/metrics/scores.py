@@ -14,11 +14,12 @@ from evalsure.stats.metrics.calibration_error import CalibrationError
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.metrics.curves import Curves, curves_of
 from evalsure.stats.metrics.definition import Metric
-from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate, without_absent_rows
+from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate, without_idle_rows
 from evalsure.stats.metrics.log_loss import DEFAULT_EPS, log_loss
 from evalsure.stats.metrics.ranking import Ranking
 from evalsure.stats.metrics.roc_auc import RocAuc
 from evalsure.stats.metrics.statistic import Statistic
+from evalsure.stats.results import Caveat
 from evalsure.stats.sample import Sample
 
 
@@ -46,9 +47,9 @@ class Scores:
         pos_label = Classes(y_true.names).binary_positive(pos_label)
         positive = np.array([name == pos_label for name in y_true.names])[y_true.codes]
         scores = np.asarray(y_score, np.float64)
-        return cls(
-            positive, scores, sample, pos_label, bool(scores.min() >= 0 and scores.max() <= 1), n_bins, eps
-        )
+        occurring = scores if sample.counts is None else scores[sample.counts > 0]
+        are_probabilities = bool(occurring.min() >= 0 and occurring.max() <= 1)
+        return cls(positive, scores, sample, pos_label, are_probabilities, n_bins, eps)
 
     def take(self, rows: Ints) -> "Scores":
         return replace(
@@ -58,7 +59,8 @@ class Scores:
     def condensed(self) -> "Scores":
         """The rows by falling score, so that later passes read memory in order."""
         if not self.sample.is_simple or self.sample.counts is not None:
-            return self.take(np.argsort(self.scores)[::-1])
+            data = without_idle_rows(self)
+            return data.take(np.argsort(data.scores)[::-1])
         # Sorting values and merging the two sorted runs is much faster than one indirect sort.
         positives = np.sort(-self.scores[self.positive])
         runs = np.concatenate([positives, np.sort(-self.scores[~self.positive])])
@@ -115,11 +117,13 @@ def score_metrics(
     """
     sample = options.sample_of(y_true=y_true, y_score=y_score)
     data = Scores.of(y_true, y_score, sample, pos_label=pos_label, n_bins=n_bins, eps=eps)
-    ordered = without_absent_rows(data)[0].condensed()
-    return ScoreEvaluation(
-        **vars(evaluate(data, SCORE_METRICS, options, condensed=ordered)),
-        pos_label=data.pos_label,
-        curves=curves_of(ordered.ranking, n_bins if data.are_probabilities else None, options.tail)
-        if curves
-        else None,
-    )
+    ordered = data.condensed()
+    evaluation = evaluate(data, SCORE_METRICS, options, condensed=ordered)
+    evaluation = evaluation.with_warnings(*Classes(y_true.names).caveats())
+    drawn = None
+    if curves:
+        drawn = curves_of(ordered.ranking, n_bins if data.are_probabilities else None, options.tail)
+        if drawn.roc is None:
+            reason = Caveat("undefined", f"curves: one is undefined, because {RocAuc.undefined_because}")
+            evaluation = evaluation.with_warnings(reason)
+    return ScoreEvaluation(**vars(evaluation), pos_label=data.pos_label, curves=drawn)

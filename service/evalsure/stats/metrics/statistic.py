@@ -4,13 +4,17 @@ import math
 from abc import ABC, abstractmethod
 from functools import cached_property
 
-from evalsure.stats.arrays import Floats
+from evalsure.stats.arrays import Floats, blocks
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.bounded import beta_end, effective_trials, small_sample_factor
 from evalsure.stats.intervals.interval import Interval, IntervalName
 from evalsure.stats.intervals.jackknife import Spread, spread_of
-from evalsure.stats.results import Caveats
+from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.sample import Sample
+
+ONE_UNIT = Caveat(
+    "undefined", "one row or group says nothing about spread, so there is no standard error. Send more."
+)
 
 
 class Statistic(ABC):
@@ -78,7 +82,15 @@ class BoundedStatistic(Statistic):
     def bias(self) -> float:
         """The jackknife's estimate of how far the value lies above the truth on average."""
         sample = self.sample
-        return -float((sample.unit_counts * (1 - sample.unit_mass / sample.total_mass)) @ self.influence)
+        return -sum(
+            float((counts * (1 - mass / sample.total_mass)) @ influence)
+            for counts, mass, influence in blocks(sample.unit_counts, sample.unit_mass, self.influence)
+        )
+
+    @property
+    def bias_doubt(self) -> float:
+        """The share of the squared bias that counts as variance, because its estimate is rough."""
+        return 0.5
 
     @property
     def steps(self) -> tuple[float, float]:
@@ -88,8 +100,10 @@ class BoundedStatistic(Statistic):
     def default_interval(self, value: float, tail: float) -> Interval:
         low, high = self.limits
         width, error = high - low, self.spread.standard_error
-        if self.sample.n_units < 2 or width == 0:
-            return Interval(low, high, None, "range")
+        if width == 0:
+            return Interval(low, high, 0.0, "range")
+        if self.sample.n_units < 2:
+            return Interval(low, high, None, "range", (ONE_UNIT,))
         share, variance = (value - low) / width, (error / width) ** 2
         fall, rise = (step / width for step in self.steps)
         if (fewest := self.fewest_trials) is not None:
@@ -101,10 +115,9 @@ class BoundedStatistic(Statistic):
             fall, rise = max(fall, -pull, share / (trials + 1)), max(rise, pull, (1 - share) / (trials + 1))
         elif not self.sample.is_simple:
             variance /= float(small_sample_factor(self.spread.df, tail))
-        # The estimate of the bias is rough, so it widens the interval as well as moving it.
         bias = self.bias / width
         centre = min(max(share - bias, share / 2), (1 + share) / 2)
-        variance += bias**2 / 2
+        variance += self.bias_doubt * bias**2
         lower = beta_end(centre, variance, fall, tail, upper=False)
         upper = beta_end(centre, variance, rise, tail, upper=True)
         return Interval(low + width * lower, low + width * upper, error, "jackknife_beta")

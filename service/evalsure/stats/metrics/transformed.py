@@ -31,7 +31,12 @@ class Transformed(Statistic):
 
     def _change(self, inner_change: ArrayLike) -> Floats:
         inner_value = self.inner.value or 0.0
-        return self._function(np.add(inner_value, inner_change)) - self._function(inner_value)
+        exact = self._function(np.add(inner_value, inner_change)) - self._function(inner_value)
+        if not inner_value:
+            return exact
+        # Among billions of rows one row's change is lost in the subtraction, and the tangent is exact.
+        tangent = self._slope(inner_value) * np.asarray(inner_change, np.float64)
+        return np.where(np.abs(inner_change) < 1e-8 * inner_value, tangent, exact)
 
     @property
     def value(self) -> float | None:

@@ -1,0 +1,119 @@
+"""What a metrics request will take, in the units of `Cost.resampled_rows`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalsure.limits import Cost
+from evalsure.schemas.metrics import (
+    ClassificationRequest,
+    MeanMetricRequest,
+    MetricsRequest,
+    ProbabilitiesRequest,
+    RegressionRequest,
+    ScoresRequest,
+)
+from evalsure.stats.metrics import METRICS
+from evalsure.stats.metrics.classification import MAX_MATRIX_CLASSES
+from evalsure.stats.metrics.curves import MAX_POINTS
+from evalsure.stats.metrics.per_class import MAX_BOOTSTRAPPED
+
+_PER_INTERVAL = 40_000
+_PER_ROW = 20
+_PER_REPLICATE = 40
+# A large count is drawn by NumPy's sampler, and a small one from a table.
+_PER_LARGE_DRAW = 25
+_PER_NUMBER = 100
+_NUMBERS_PER_ESTIMATE = 30
+# One row of one resample. Any other metric is a product of the masses with a vector, and costs 1.
+_RESAMPLING = {"roc_auc": 4, "average_precision": 4, "ece": 2, "median_absolute_error": 3}
+
+
+@dataclass(frozen=True)
+class _Shape:
+    metrics: list[str]
+    rows: int
+    parts: int
+    """The whole and its slices."""
+    passes: int
+    """How often the parts cover the rows."""
+    resamples: int
+    draws: float
+    """What drawing every row once costs."""
+
+    @classmethod
+    def of(cls, request: MetricsRequest, family: str) -> "_Shape":
+        slices, rows = (request.slices or {}).values(), request.count_rows()
+        resamples = request.n_resamples if request.interval == "bootstrap" else 0
+        by_counts = resamples and request.counts is not None and request.groups is None
+        return cls(
+            metrics=[name for name in METRICS[family] if name in (request.metrics or METRICS[family])],
+            rows=rows,
+            parts=1 + sum(column.n_levels for column in slices),
+            passes=1 + len(slices),
+            resamples=resamples,
+            draws=float(np.clip(np.asarray(request.counts), 1, _PER_LARGE_DRAW).sum()) if by_counts else rows,
+        )
+
+    def cost(self, per_resample: float, *, more: float = 0, numbers: int = 0, classes: int = 0) -> Cost:
+        estimates = self.parts * len(self.metrics)
+        numbers += estimates * _NUMBERS_PER_ESTIMATE
+        work = estimates * _PER_INTERVAL * (3 if self.resamples else 1)
+        work += (1 + len(self.metrics)) * self.passes * self.rows * _PER_ROW
+        work += self.resamples * estimates * _PER_REPLICATE
+        total = work + self.resamples * per_resample + more + numbers * _PER_NUMBER
+        return Cost(resampled_rows=total, indices=numbers, classes=classes)
+
+    def resampling_rows(self, *, n_areas: int = 1) -> float:
+        per_row = sum(
+            _RESAMPLING.get(name, 1) * (n_areas if name == "roc_auc" else 1) for name in self.metrics
+        )
+        return self.passes * (self.draws + self.rows * per_row)
+
+
+def classification_cost(request: ClassificationRequest) -> Cost:
+    shape = _Shape.of(request, "classification")
+    columns = [column for column in (request.y_true, request.y_pred, request.labels) if column is not None]
+    classes = max([2, *(column.n_levels for column in columns)])
+    if request.y_true and request.y_pred and classes < 100_000:
+        classes = max(classes, len({*request.y_true.names, *request.y_pred.names}))
+    cells, draws = shape.passes * shape.rows, shape.passes * shape.draws
+    if request.confusion_matrix is not None:
+        classes, cells = len(request.confusion_matrix), int(np.count_nonzero(request.confusion_matrix))
+        draws = float(np.clip(request.confusion_matrix, 0, _PER_LARGE_DRAW).sum())
+    elif request.weights is None:
+        cells = min(cells, shape.parts * classes**2 * (request.groups.n_levels if request.groups else 1))
+        draws = min(draws, cells * _PER_LARGE_DRAW)
+    # Each part works only on the classes in its rows, apart from a glance at all of them.
+    class_terms = min(shape.parts * classes, 2 * cells) * len(shape.metrics)
+    more = (class_terms + cells) * _PER_ROW + shape.parts * (5 * classes + np.size(request.costs))
+    per_resample = 2 * draws + cells * (6 + len(shape.metrics) / 2) + class_terms
+    if 0 < classes * shape.resamples <= MAX_BOOTSTRAPPED:
+        more += 3 * classes * (_PER_INTERVAL + shape.resamples * _PER_REPLICATE)
+    numbers = 3 * classes * _NUMBERS_PER_ESTIMATE + (classes**2 if classes <= MAX_MATRIX_CLASSES else 0)
+    return shape.cost(per_resample, more=more, numbers=numbers, classes=classes)
+
+
+def scores_cost(request: ScoresRequest) -> Cost:
+    shape = _Shape.of(request, "scores")
+    numbers = 12 * min(shape.rows, MAX_POINTS) if request.curves else 0
+    return shape.cost(shape.resampling_rows(), more=shape.passes * shape.rows * _PER_ROW, numbers=numbers)
+
+
+def probabilities_cost(request: ProbabilitiesRequest) -> Cost:
+    shape, classes = _Shape.of(request, "probabilities"), request.y_proba.shape[1]
+    more = shape.passes * request.y_proba.size * _PER_ROW / 4
+    if "roc_auc" in shape.metrics:
+        areas = min(shape.parts * classes, shape.passes * shape.rows)
+        more += areas * _PER_INTERVAL + shape.passes * request.y_proba.size * 3 * _PER_ROW
+    return shape.cost(shape.resampling_rows(n_areas=classes), more=more, classes=classes)
+
+
+def regression_cost(request: RegressionRequest) -> Cost:
+    shape = _Shape.of(request, "regression")
+    return shape.cost(shape.resampling_rows())
+
+
+def mean_cost(request: MeanMetricRequest) -> Cost:
+    shape = _Shape.of(request, "mean")
+    return shape.cost(shape.resampling_rows())
