@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -51,7 +52,7 @@ def test_sampled_flips_approach_the_t_test(rng):
 
 @pytest.mark.parametrize("n", [20, 64, 65, 513, 700])
 def test_every_member_is_in_half_of_the_subsets(n):
-    subsets = Subsets(n, at_most=4000, seed=1)
+    subsets = Subsets(start=0, size=4000, seed=1)
     sums, sizes = subsets.sums(np.ones(n))
     assert (sums == sizes).all()
     for member in (0, n // 2, n - 1):
@@ -80,3 +81,27 @@ def test_the_result_depends_on_the_seed_and_not_on_the_cores(rng, monkeypatch):
 def test_too_few_draws_are_pointed_out(api):
     result = api.ok("tests/permutation", a=list(range(1, 41)), b=[0] * 40, n_resamples=19)
     assert (result["p_value"], api.warnings(result)) == (0.1, {"few_resamples"})
+
+
+@pytest.mark.parametrize("n", [21, 30])
+def test_a_draw_keeps_one_number(rng, monkeypatch, n):
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 1)
+    a, b = rng.normal(size=(2, n))
+    tracemalloc.start()
+    try:
+        permutation_test(a, b, n_resamples=2**21)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 12 * 2**21
+
+
+def test_empty_draws_count_as_ties_and_stay_out_of_the_interval():
+    # A draw of five rows is empty one time in 32, which is the only way to reach the observed mean.
+    d = np.array([1.0, 2, 4, 8, 16])
+    found = [
+        permutation_test(d, 0 * d, n_resamples=31, alpha=0.3, alternative="greater", seed=seed)
+        for seed in range(200)
+    ]
+    assert np.mean([test.p_value for test in found]) == pytest.approx((1 + 31 / 32) / 32, rel=0.1)
+    assert all(1 <= test.difference.lower <= test.difference.upper <= 16 for test in found)

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,7 @@ from evalsure.stats.significance.evidence import IDENTICAL, Alternative, Evidenc
 from evalsure.stats.significance.normality import shape_caveats, shapiro_wilk_p_value
 from evalsure.stats.significance.paired_t import group_shape_caveats, mean_evidence
 from evalsure.stats.significance.sign import too_few_to_reject
-from evalsure.stats.significance.subsets import Subsets
+from evalsure.stats.significance.subsets import Subsets, all_subsets_fit, map_subsets
 
 _FEW_DRAWS = Caveat(
     "few_resamples",
@@ -56,11 +57,10 @@ def permutation_test(
     n = common_length(a=a, b=b, groups=groups)
     differences, sample = Differences(a, b), Sample.of(n, groups=groups)
     values, tolerance = differences.without_noise()
-    subsets = Subsets(n if groups is None else groups.n_levels, at_most=n_resamples, seed=seed)
-    means = _subset_means(values, tolerance, sample, subsets)
+    n_units = n if groups is None else groups.n_levels
+    means = map_subsets(_subset_means(values, tolerance, sample), n_units, at_most=n_resamples, seed=seed)
     # The observed signs are one of the flips, and like any empty subset they tie with themselves.
-    flips = subsets.n_draws + 1
-    ties = flips - len(means)
+    flips, ties = len(means) + 1, int(np.count_nonzero(np.isnan(means))) + 1
     p_value = question.p_value(
         less=(ties + np.count_nonzero(means >= 0)) / flips,
         greater=(ties + np.count_nonzero(means <= 0)) / flips,
@@ -68,8 +68,9 @@ def permutation_test(
     outside = bisect_left(range(flips), True, key=lambda hits: hits / flips > question.tail) - 1 - ties
     lower, upper = -math.inf, math.inf
     if outside >= 0:
-        means.partition([outside, -1 - outside])
-        lower, upper = float(means[outside]), float(means[-1 - outside])
+        # The NaNs of empty subsets sort last.
+        means.partition([outside, -ties - outside])
+        lower, upper = float(means[outside]), float(means[-ties - outside])
     t_test = mean_evidence(differences, sample, question)
     mean, error, scale = t_test.difference.value or 0.0, t_test.difference.standard_error, differences.scale
     estimate = question.estimate(mean, lower * scale, upper * scale, "permutation", error)
@@ -89,7 +90,8 @@ def permutation_test(
             normality = shapiro_wilk_p_value(differences.values)
             warnings = shape_caveats(t_test.skewness, n, question, normality_p_value=normality)
         warnings += heavy_tail_caveats(differences.unscaled, subject="differences")
-    method = "permutation_exact" if subsets.exhaustive else "permutation_sampled"
+    exact = all_subsets_fit(n_units, n_resamples)
+    method = "permutation_exact" if exact else "permutation_sampled"
     return conclude(
         PermutationTest,
         Evidence(method, n, mean, p_value, estimate, mean, warnings),
@@ -97,22 +99,27 @@ def permutation_test(
         test="permutation test" if groups is None else f"permutation test over {groups.n_levels:,} groups",
         quantity="mean a − b",
         higher_is_better=higher_is_better,
-        exact=subsets.exhaustive,
+        exact=exact,
     )
 
 
-def _subset_means(values: Floats, tolerance: Floats, sample: Sample, subsets: Subsets) -> Floats:
-    """The mean of the rows of each subset that has any; exactly 0 where only rounding says otherwise."""
+def _subset_means(values: Floats, tolerance: Floats, sample: Sample) -> Callable[[Subsets], Floats]:
+    """The mean of each subset's rows: NaN if it has none, and 0 where only rounding says otherwise."""
     unit_sums, unit_sizes = sample.unit_sums(values), sample.unit_mass
-    sums, sizes = subsets.sums(unit_sums)
-    if sample.groups is not None:
-        sizes = sizes * unit_sizes[0] if np.ptp(unit_sizes) == 0 else subsets.sums(unit_sizes)[0]
+    are_equal = np.ptp(unit_sizes) == 0
     # Adding up rounds too, once for each row of a group.
     slack = sample.unit_sums(tolerance) + EPSILON * (4 + unit_sizes) * sample.unit_sums(np.abs(values))
     bound = float(slack.sum())
-    near_zero = np.abs(sums) <= bound
-    if sums[near_zero].any() and bound > 1e-3 * np.abs(values[values != 0]).min():
-        # The bound for all rows is coarse beside some of them, so find each subset's own.
-        near_zero = np.abs(sums) <= subsets.sums(slack)[0]
-    sums[near_zero] = 0.0
-    return sums[sizes > 0] / sizes[sizes > 0]
+    # Where the bound for all rows is coarse beside some of them, each subset needs its own.
+    is_coarse = bound > 1e-3 * np.abs(values[values != 0]).min(initial=math.inf)
+
+    def means(subsets: Subsets) -> Floats:
+        sums, n_members = subsets.sums(unit_sums)
+        sizes = n_members * unit_sizes[0] if are_equal else subsets.sums(unit_sizes)[0]
+        near_zero = np.abs(sums) <= bound
+        if is_coarse and sums[near_zero].any():
+            near_zero = np.abs(sums) <= subsets.sums(slack)[0]
+        sums[near_zero] = 0.0
+        return sums / np.where(sizes > 0, sizes, math.nan)
+
+    return means
