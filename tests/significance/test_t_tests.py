@@ -122,6 +122,14 @@ def test_5x2cv_follows_alpaydin_and_dietterich(api, rng):
     assert by_f["difference"] == api.ok("tests/corrected-t", a=a, b=b, n_train=50, n_test=50)["difference"]
 
 
+@pytest.mark.parametrize("options", [{}, {"method": "t"}, {"method": "t", "alternative": "greater"}])
+@pytest.mark.parametrize(("b", "better"), [(0.8, None), (0.4, "a")])
+def test_5x2cv_names_a_winner_only_with_the_corrected_t(api, options, b, better):
+    a = [0.9, 0.91, 0.7, 0.71, 0.9, 0.91, 0.7, 0.705, 0.85, 0.86]
+    result = api.ok("tests/5x2cv", a=a, b=[b] * 10, higher_is_better=True, **options)
+    assert (result["significant"], result["better"]) == (True, better)
+
+
 def test_5x2cv_has_no_verdict_where_the_folds_of_each_repeat_agree(api):
     result = api.ok("tests/5x2cv", a=np.repeat([0.1, 0.2, 0.3, 0.4, 0.5], 2), b=[0] * 10)
     assert (result["p_value"], api.warnings(result)) == (None, {"zero_variance"})

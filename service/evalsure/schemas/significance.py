@@ -259,7 +259,7 @@ class CorrectedTResult(DifferenceResult):
 
 
 class FiveByTwoResult(DifferenceResult):
-    """`difference` and the direction in `better` are the corrected t-test's on the same scores."""
+    """`difference` is the corrected t-test's on the same scores, and `better` needs that test to agree."""
 
 
 class ImanDavenport(ResultPart):

@@ -54,14 +54,14 @@ def conclude(
         warnings += (_DIRECTION_IGNORED,) if higher_is_better is False else ()
         higher_is_better = True
     significant = evidence.p_value is not None and evidence.p_value <= question.alpha
-    lean = {"two-sided": evidence.lean, "greater": 1, "less": -1}[question.alternative]
+    lean = evidence.lean and {"two-sided": evidence.lean, "greater": 1, "less": -1}[question.alternative]
     better: Literal["a", "b"] | None = None
     if evidence.p_value is None:
         finding = "The test gives no verdict on this data"
     elif not significant:
         finding = _NOT_SHOWN[question.alternative]
     elif lean == 0:
-        finding = "Models a and b differ, in no consistent direction"
+        finding = "The test is significant, but the data doesn't show which model is ahead"
     elif higher_is_better is None:
         finding = f"Model a scores {'higher' if lean > 0 else 'lower'} than model b"
     else:

@@ -125,7 +125,8 @@ def five_by_two_test(
 ) -> Conclusion:
     """Alpaydin's F-test (1999) or Dietterich's t-test (1998) on five repeats of two-fold cross-validation.
 
-    Neither has an interval, so the difference and its direction are the corrected t-test's.
+    Neither has an interval, so the difference is the corrected t-test's, and a model is named better only
+    if that test agrees: F is large too where the repeats favour different models.
     """
     question = Question(alpha, alternative)
     if method == "f":
@@ -144,7 +145,9 @@ def five_by_two_test(
             evidence = replace(evidence, statistic=None, p_value=None, warnings=(_FOLDS_AGREE,))
         else:
             statistic, p_value = _five_by_two(folds, variance, method, question)
-            evidence = replace(evidence, statistic=statistic, p_value=p_value)
+            is_shown = evidence.p_value is not None and evidence.p_value <= alpha
+            lean = evidence.lean if is_shown else 0
+            evidence = replace(evidence, statistic=statistic, p_value=p_value, lean=lean)
             evidence = _doubted(evidence, _five_by_two(folds, 2 * variance, method, question)[1], question)
     return conclude(
         Conclusion,

@@ -80,7 +80,7 @@ class Evidence:
     p_value: float | None
     difference: Estimate
     lean: float
-    """Positive where the evidence points to a > b, negative where to a < b."""
+    """Positive where the evidence points to a > b, negative where to a < b, and 0 where to neither."""
     warnings: Caveats = ()
     df: float | None = None
     skewness: float = 0.0
