@@ -92,10 +92,21 @@ def test_a_grouped_holdout_has_each_of_many_classes_on_both_sides(api, rng):
     assert result["n_test"] == pytest.approx(len(groups) / 4, rel=0.051)
 
 
-def test_even_rows_give_way_to_a_missing_class(api):
+@pytest.mark.parametrize(
+    ("balance", "sizes", "codes"), [(None, [10, 10], {"rare_class"}), ("classes", [6, 14], set())]
+)
+def test_even_rows_give_way_to_a_missing_class_only_when_asked(api, balance, sizes, codes):
     groups = np.repeat([0, 1, 2, 3], [5, 5, 9, 1])
-    result = api.ok("resample/kfold", groups=groups, stratify=groups < 2, n_splits=2)
-    assert sorted(len(split["test"]) for split in result["splits"]) == [6, 14]
+    result = api.ok("resample/kfold", groups=groups, stratify=groups < 2, n_splits=2, balance=balance)
+    assert (sorted(len(split["test"]) for split in result["splits"]), api.warnings(result)) == (sizes, codes)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_few_stratified_groups_are_as_even_as_largest_first(api, seed):
+    groups = random_rows(seed, 11)[0]
+    result = api.ok("resample/kfold", groups=groups, stratify=groups < 5, seed=seed)
+    ours, usual = [len(split["test"]) for split in result["splits"]], largest_first(groups, 5)
+    assert usual.min() <= min(ours) <= max(ours) <= usual.max()
 
 
 def test_repeats_differ_when_no_two_groups_have_one_size(api):

@@ -70,6 +70,11 @@ class KFoldRequest(DesignRequest):
     )
     n_repeats: Resamples = Field(1, description="How many times to make the folds afresh.")
     shuffle: Flag = Field(True, description="If false, the folds follow the row order and ignore `seed`.")
+    balance: Literal["rows", "classes"] = Field(
+        "rows",
+        description="With `groups` and `stratify`, what comes first where both can't be had: folds of even "
+        "size, or every class in every fold.",
+    )
     inner_splits: TwoOrMore | None = Field(
         None, description="For nested cross-validation: divide each training set into this many folds."
     )

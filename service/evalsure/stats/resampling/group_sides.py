@@ -2,6 +2,7 @@
 
 import heapq
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -11,14 +12,16 @@ from evalsure.stats.resampling.group_strata import MOST_GROUPS_DEALT, MOST_SIDES
 from evalsure.stats.resampling.groups import Groups, Mix
 from evalsure.stats.results import Caveat, Caveats
 
+Balance = Literal["rows", "classes"]
+
 MOST_STIRS = 1000
 # Insisting on the exact size would let only a few sets of groups ever be held out.
 _HOLDOUT_TOLERANCE = 0.05
 _HOLDOUT_STEPS = 60
 
 
-def group_folds(groups: Groups, n_folds: int, random: np.random.RandomState | None) -> Ints:
-    """Each row's fold. The rows are as even as largest-first makes them, unless a fold lacks a class."""
+def group_folds(groups: Groups, n_folds: int, random: np.random.RandomState | None, balance: Balance) -> Ints:
+    """Each row's fold. The rows are as even as largest-first makes them, unless `classes` come first."""
     order = np.arange(len(groups)) if random is None else random.permutation(len(groups))
     if n_folds == len(groups):
         return order[groups.codes]
@@ -33,7 +36,8 @@ def group_folds(groups: Groups, n_folds: int, random: np.random.RandomState | No
         loads = groups.loads(folds, n_folds)
         allowed = np.tile([loads.min(), loads.max()], (n_folds, 1))
         targets = np.full(n_folds, len(groups.codes) / n_folds)
-        folds = _stratified(groups, groups.mix, folds, order, targets, allowed, random)
+        leeway = 0.25 if balance == "rows" else 2 * float(targets[0])
+        folds = _stratified(groups, groups.mix, folds, order, targets, allowed, random, leeway=leeway)
     return folds[groups.codes]
 
 
@@ -49,7 +53,16 @@ def group_holdout(groups: Groups, sizes: list[int], random: np.random.RandomStat
         _fit_sizes(Placement(groups, sides, len(sizes), random), allowed)
     if groups.mix is not None:
         order = order[np.argsort(-groups.sizes[order], kind="stable")]
-        sides = _stratified(groups, groups.mix, sides, order, targets.astype(np.float64), allowed, random)
+        sides = _stratified(
+            groups,
+            groups.mix,
+            sides,
+            order,
+            targets.astype(np.float64),
+            allowed,
+            random,
+            leeway=2 * min(sizes),
+        )
     return sides[groups.codes]
 
 
@@ -120,10 +133,12 @@ def _stratified(
     targets: Floats,
     allowed: Ints,
     random: np.random.RandomState | None,
+    *,
+    leeway: float,
 ) -> Ints:
     if len(groups) <= MOST_GROUPS_DEALT:
         sides = deal_by_class(groups, mix, sides, order, targets)
     # The search needs draws even without shuffling; then they must not depend on the seed.
     placement = Placement(groups, sides, len(targets), random or np.random.RandomState(0))
-    ClassBalancer(placement, mix, targets, allowed).run()
+    ClassBalancer(placement, mix, targets, allowed, leeway).run()
     return placement.sides

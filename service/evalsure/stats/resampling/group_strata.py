@@ -40,15 +40,15 @@ def deal_by_class(groups: Groups, mix: Mix, sides: Ints, order: Ints, targets: F
 class ClassBalancer:
     """Lowers the χ² of the classes over the sides, while the sides keep their `allowed` sizes.
 
-    A size gives way only to bring a class to a side that has none of it, and only so far: all classes
-    together are worth twice the smallest side.
+    Bringing a class to a side that has none of it comes before χ². All classes together are worth `leeway`
+    rows beyond the allowed sizes, so under half a row no size ever gives way.
     """
 
-    def __init__(self, placement: Placement, mix: Mix, targets: Floats, allowed: Ints) -> None:
+    def __init__(self, placement: Placement, mix: Mix, targets: Floats, allowed: Ints, leeway: float) -> None:
         self.placement, self.mix, self.allowed = placement, mix, allowed
         self.shares = targets / len(placement.groups.codes)
         self.table = mix.by_side(placement.sides, placement.n_sides)
-        self.rows_per_class = 2 * float(targets.min()) / len(mix.class_sizes)
+        self.rows_per_class = leeway / len(mix.class_sizes)
 
     def run(self) -> None:
         step_size = len(self.mix.rows) + 200 * int(np.diff(self.mix.starts).max())

@@ -9,7 +9,7 @@ from evalsure.stats.arrays import Floats, Ints
 from evalsure.stats.errors import Fault, InvalidInputError
 from evalsure.stats.labels import Labels
 from evalsure.stats.resampling.design import Design, stable_order
-from evalsure.stats.resampling.group_sides import group_folds, uneven_caveats
+from evalsure.stats.resampling.group_sides import Balance, group_folds, uneven_caveats
 from evalsure.stats.resampling.splits import (
     Split,
     Splits,
@@ -29,6 +29,7 @@ def kfold_splits(
     stratify: Labels | Floats | None = None,
     stratify_bins: int | None = None,
     groups: Labels | None = None,
+    balance: Balance = "rows",
     inner_splits: int | None = None,
     layout: Literal["indices", "assignments"] = "indices",
     seed: int = 0,
@@ -45,8 +46,8 @@ def kfold_splits(
     design = Design.of(n, stratify, stratify_bins, groups)
     _require_enough(design, n_splits, "n_splits", "there are")
     random = np.random.RandomState(seed) if shuffle else None
-    repeats = [_folds(design, n_splits, random) for _ in range(n_repeats)]
-    splits, warnings = None, _caveats(design, repeats, n_splits)
+    repeats = [_folds(design, n_splits, random, balance) for _ in range(n_repeats)]
+    splits, warnings = None, _caveats(design, repeats, n_splits, balance)
     inner_folds: list[Ints] = []
     if layout == "indices":
         rows = np.arange(design.n)
@@ -54,7 +55,7 @@ def kfold_splits(
             split for repeat, folds in enumerate(repeats) for split in _splits(rows, folds, n_splits, repeat)
         ]
         if inner_splits is not None:
-            splits, inner_folds, inner_warnings = _nested(design, splits, inner_splits, random, seed)
+            splits, inner_folds, inner_warnings = _nested(design, splits, inner_splits, random, seed, balance)
             warnings += inner_warnings
     return Splits(
         n=design.n,
@@ -77,10 +78,10 @@ def _require_enough(design: Design, n_folds: int, field: str, holder: str) -> No
         )
 
 
-def _folds(design: Design, n_folds: int, random: np.random.RandomState | None) -> Ints:
+def _folds(design: Design, n_folds: int, random: np.random.RandomState | None, balance: Balance) -> Ints:
     """Each row's test fold."""
     if design.groups is not None:
-        return group_folds(design.groups, n_folds, random)
+        return group_folds(design.groups, n_folds, random, balance)
     folds = np.empty(design.n, np.int64)
     if design.classes is None:
         sizes = design.n // n_folds + (np.arange(n_folds) < design.n % n_folds)
@@ -102,7 +103,12 @@ def _splits(rows: Ints, folds: Ints, n_folds: int, repeat: int) -> list[Split]:
 
 
 def _nested(
-    design: Design, outer: list[Split], n_folds: int, random: np.random.RandomState | None, seed: int
+    design: Design,
+    outer: list[Split],
+    n_folds: int,
+    random: np.random.RandomState | None,
+    seed: int,
+    balance: Balance,
 ) -> tuple[list[Split], list[Ints], Caveats]:
     splits, all_folds, missing = [], [], design.no_classes()
     for split in outer:
@@ -110,7 +116,7 @@ def _nested(
         _require_enough(training, n_folds, "inner_splits", "a training set has")
         if random is not None:
             random.seed(seed)
-        folds = _folds(training, n_folds, random)
+        folds = _folds(training, n_folds, random, balance)
         if design.strata is not None:
             present = np.flatnonzero(np.bincount(design.strata.codes[split.train]))
             missing[present] |= training.classes_missing(folds, n_folds)
@@ -120,9 +126,11 @@ def _nested(
     return splits, all_folds, warnings
 
 
-def _caveats(design: Design, repeats: list[Ints], n_folds: int) -> Caveats:
+def _caveats(design: Design, repeats: list[Ints], n_folds: int, balance: Balance) -> Caveats:
     missing = np.any([design.classes_missing(folds, n_folds) for folds in repeats], axis=0)
-    warnings = design.rare_class_caveats(missing, where="every fold", cure="lower n_splits")
+    has_choice = design.groups is not None and balance == "rows"
+    cure = "lower n_splits" + (" (or set balance to classes, for less even folds)" if has_choice else "")
+    warnings = design.rare_class_caveats(missing, where="every fold", cure=cure)
     if design.groups is not None:
         rows = np.array([np.bincount(folds) for folds in repeats])
         warnings += uneven_caveats(rows, design.n / n_folds, tolerance=0.5)
