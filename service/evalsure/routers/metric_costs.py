@@ -86,7 +86,9 @@ def classification_cost(request: ClassificationRequest) -> Cost:
         draws = min(draws, cells * _PER_LARGE_DRAW)
     # Each part works only on the classes in its rows, apart from a glance at all of them.
     class_terms = min(shape.parts * classes, 2 * cells) * len(shape.metrics)
-    more = (class_terms + cells) * _PER_ROW + shape.parts * (5 * classes + np.size(request.costs))
+    more = (class_terms + cells) * _PER_ROW + shape.parts * (
+        5 * classes + (0 if request.costs is None else request.costs.size)
+    )
     per_resample = 2 * draws + cells * (6 + len(shape.metrics) / 2) + class_terms
     if 0 < classes * shape.resamples <= MAX_BOOTSTRAPPED:
         more += 3 * classes * (_PER_INTERVAL + shape.resamples * _PER_REPLICATE)

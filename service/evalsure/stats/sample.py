@@ -5,12 +5,22 @@ from functools import cached_property
 
 import numpy as np
 
-from evalsure.stats.arrays import MAX_EXACT_INTEGER, Flags, Floats, Ints, blocks, reject_where, unit_scale
+from evalsure.stats.arrays import (
+    MAX_EXACT_INTEGER,
+    Flags,
+    Floats,
+    Ints,
+    blocks,
+    reject_where,
+    thinned,
+    unit_scale,
+)
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.labels import Labels, encode_integers
 from evalsure.stats.results import Caveat, Caveats
 
 FEW_GROUPS = 20
+_FEW_WEIGHTS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,17 +70,22 @@ class Sample:
     def merged(self, kinds: Ints) -> tuple[Ints, "Sample"]:
         """One row for each kind of row in each group, with counts: the same statistics at less cost.
 
-        Also gives a row of this sample that stands for each. Rows with weights aren't merged.
+        Also gives a row of this sample that stands for each. Rows merge only with rows of their own weight,
+        and not at all where weights hardly repeat.
         """
         if self.weights is not None:
-            return np.arange(self.n_rows), self
+            if len(np.unique(self.weights[thinned(self.n_rows)])) > _FEW_WEIGHTS:
+                return np.arange(self.n_rows), self
+            levels = np.unique(self.weights)
+            kinds = encode_integers(kinds * len(levels) + np.searchsorted(levels, self.weights))[0]
         if self.groups is not None:
             kinds = kinds + self.groups * (int(kinds.max()) + 1)
         codes, distinct = encode_integers(kinds)
         rows = np.empty(len(distinct), np.int64)
         rows[codes] = np.arange(self.n_rows)
         counts = np.bincount(codes, self.counts).astype(np.float64)
-        return rows, Sample(len(rows), counts, None, None if self.groups is None else self.groups[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return rows, Sample(len(rows), counts, weights, None if self.groups is None else self.groups[rows])
 
     @property
     def is_simple(self) -> bool:

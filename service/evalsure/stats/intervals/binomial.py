@@ -20,7 +20,7 @@ def beta_quantile(a: ArrayLike, b: ArrayLike, tail: float, *, upper: bool) -> Fl
         return exact
     z, n = special.ndtri(tail) * (-1 if upper else 1), a + b
     expansion = a / n + z * np.sqrt(a / n * b / n / (n + 1)) + (z * z - 1) * (b - a) / n / (3 * n)
-    return np.where(huge, expansion, invert(np.where(huge, 1.0, a), b, tail))
+    return np.asarray(np.where(huge, expansion, invert(np.where(huge, 1.0, a), b, tail)), np.float64)
 
 
 def clopper_pearson(successes: ArrayLike, trials: ArrayLike, tail: float) -> tuple[Floats, Floats]:

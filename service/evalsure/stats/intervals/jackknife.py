@@ -42,7 +42,9 @@ def mean_influence(values: Floats, mean: float, sample: Sample) -> Floats:
         return by_blocks(lambda part: (part / scale - mean / scale) * factor, values)
     residuals = sample.unit_sums(by_blocks(lambda part: part / scale - mean / scale, values))
     total = sample.total_mass
-    return by_blocks(lambda *unit: ratio_influence(*unit, total) * scale, residuals, sample.unit_mass)
+    return by_blocks(
+        lambda sums, mass: ratio_influence(sums, mass, total) * scale, residuals, sample.unit_mass
+    )
 
 
 def spread_of(influence: Floats, sample: Sample) -> Spread:

@@ -42,7 +42,9 @@ class AveragePrecision(BoundedStatistic):
         ranking, sample = self.ranking, self.sample
         fall = sample.unit_sums(self._fall_per_row())
         return by_blocks(
-            lambda *unit: ratio_influence(*unit, ranking.totals[0]), fall, sample.unit_sums(ranking.positive)
+            lambda sums, mass: ratio_influence(sums, mass, ranking.totals[0]),
+            fall,
+            sample.unit_sums(ranking.positive),
         )
 
     def _fall_per_row(self) -> Floats:

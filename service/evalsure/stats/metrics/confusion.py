@@ -103,8 +103,8 @@ class Predictions:
     def condensed(self) -> "Predictions":
         """The confusion matrix's cells in place of the rows."""
         data = without_idle_rows(self)
-        if data.sample.weights is None:
-            rows, sample = data.sample.merged(data.truth * data.n_classes + data.predicted)
+        rows, sample = data.sample.merged(data.truth * data.n_classes + data.predicted)
+        if sample is not data.sample:
             data = replace(data, truth=data.truth[rows], predicted=data.predicted[rows], sample=sample)
         if self.sample.weights is None:
             return data

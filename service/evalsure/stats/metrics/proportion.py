@@ -55,7 +55,7 @@ class Shares:
 
     @cached_property
     def effective_units(self) -> Floats:
-        return 1 / self._sum((self.trials / self.totals[self.which]) ** 2)
+        return np.asarray(1 / self._sum((self.trials / self.totals[self.which]) ** 2), np.float64)
 
     def intervals(self, name: IntervalName, tail: float) -> tuple[Floats, Floats, Floats, str]:
         """Lower ends, upper ends, standard errors and the method."""
@@ -75,7 +75,9 @@ class Shares:
             trials = effective_trials(values, self.variance, at_least=units, at_most=rows)
             trials *= small_sample_factor(units - 1, tail) / small_sample_factor(rows - 1, tail)
             method = "korn_graubard" if name != "wilson" else "wilson_effective_n"
-            return *formula(values * trials, trials, tail), np.sqrt(self.variance), method
+            # The jackknife sees no spread in a lone unit, which at worst is a single trial.
+            variance = np.where(self._sum(self.trials > 0) < 2, values * (1 - values), self.variance)
+            return *formula(values * trials, trials, tail), np.sqrt(variance), method
 
 
 class Proportion(Statistic):

@@ -70,7 +70,7 @@ class Ranking:
         rows, total = self.positive == positive, self.totals[not positive]
         sample = self.sample
         if sample.is_simple:
-            return per_row * rows * (1 / (total - 1) if total > 1 else 0.0)
+            return np.where(rows, per_row, 0.0) * (1 / (total - 1) if total > 1 else 0.0)
         return ratio_influence(sample.unit_sums(per_row * rows), sample.unit_sums(rows), total)
 
     def caveats(self) -> Caveats:
