@@ -49,7 +49,7 @@ def test_labels_in_the_form_take_the_columns_type(labels):
         ("a,b\n1,True\n0,False", "share one type"),
         ("a,b\n1.23457E+18,1", "rounded"),
         (parquet({"a": [1.2e18], "b": [1]}), "rounded"),
-        (jsonl([{"a": ["x"], "b": "x"}]), r"single value.*'a\.0'"),
+        (jsonl([{"a": ["x"], "b": "x"}]), r"single value.*first item"),
     ],
     ids=["booleans", "spreadsheet", "floats", "list"],
 )

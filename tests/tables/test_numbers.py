@@ -2,7 +2,7 @@ import pytest
 
 from evalsure.stats.errors import InvalidInputError
 from evalsure.tables import read_matrix, read_numbers
-from tests.forms import jsonl, xlsx
+from tests.forms import jsonl
 
 
 @pytest.mark.parametrize(
@@ -65,10 +65,8 @@ def test_what_is_no_number_is_named(read, cell):
     [
         ("x;y\n0.5;a\n0,5;b", "different decimal marks"),
         ("x\n50%\n0.5", "no % sign"),
-        (xlsx(s=[["x"], [1.234], ["0,5"]]), "different decimal marks"),
-        (jsonl([{"x": 1.234}, {"x": "0,5"}]), "different decimal marks"),
     ],
-    ids=["marks", "percentages", "xlsx", "jsonl"],
+    ids=["marks", "percentages"],
 )
 def test_a_column_written_in_two_ways_is_refused(read, content, cause):
     with pytest.raises(InvalidInputError, match=cause):

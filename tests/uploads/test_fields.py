@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pytest
 
-from tests.forms import codes, jsonl, ok, parquet, refused
+from tests.forms import codes, jsonl, ok, parquet, refused, xlsx
 
 ROWS = "values,weights,split,fold\n1,9,test,1\n2,1,train,1.0\n4,1,test,2\n8,1,valid,2\n"
 
@@ -133,3 +133,40 @@ def test_files_are_counted():
 def test_groups_are_typed_across_both_files():
     files = {("train", "a.csv"): "g\n1\n2\n", ("test", "b.csv"): "G\n2.0\n3.0\n"}
     assert ok("checks/leakage", files, groups="g")["shared_groups"] == 1
+
+
+def test_a_pair_of_similar_labels_is_warned_of_once():
+    result = ok("metrics/classification", "y_true,y_pred\ncat,Cat\ndog,dog\n")
+    assert [warning["code"] for warning in result["warnings"]].count("similar_labels") == 1
+
+
+def test_a_split_by_row_count_says_that_it_ignored_the_times():
+    assert "unused_column" in codes(ok("resample/time-series", "times\n3\n2\n1\n", n_splits=2))
+
+
+def test_months_without_a_leading_zero_are_not_fractions():
+    result = ok("resample/time-series", "t\n10.2024\n9.2024\n1.2025\n", times="t", n_splits=2)
+    assert [split["test"] for split in result["splits"]] == [[0], [2]]
+
+
+def test_a_model_is_one_however_its_accents_are_encoded():
+    text = "model,id,value\ncaf\u00e9,1,1\ncafe\u0301,2,0\nb,1,0\nb,2,0\n"
+    ranking = ok("compare", text, model="model", higher_is_better=True)["ranking"]
+    assert [(each["model"], each["estimate"]["value"]) for each in ranking] == [("caf\u00e9", 0.5), ("b", 0)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,values\na,1\nb,5\nTotal,6\nSource: our lab\n",
+        "id;values\na;1\nb;5\nTotal;6\n;\nSource: our lab;\n",
+        xlsx(rows=[["id", "values"], ["a", 1], ["b", 5], ["Total", 6], [], ["Source: our lab"]]),
+    ],
+    ids=["bare", "padded", "xlsx"],
+)
+def test_a_footnote_is_skipped_and_does_not_hide_the_total_above_it(content):
+    assert mean(content) == 3
+
+
+def test_a_last_row_with_a_blank_is_no_footnote():
+    refused("metrics/mean", "id,values\nq 1,1\nq 2,5\nq 3,\n", "line 4", "blank")

@@ -151,6 +151,7 @@ def compute(operation: Operation, request: Request, caveats: Caveats = ()) -> Re
         raise InvalidInputError((), message) from None
     if not caveats:
         return result
-    return result.model_copy(
-        update={"warnings": [*map(ResultWarning.model_validate, caveats), *result.warnings]}
-    )
+    # A file's look-alike labels are all named on reading it.
+    told = {caveat.code for caveat in caveats} & {"similar_labels"}
+    own = [warning for warning in result.warnings if warning.code not in told]
+    return result.model_copy(update={"warnings": [*map(ResultWarning.model_validate, caveats), *own]})

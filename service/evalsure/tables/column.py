@@ -1,6 +1,5 @@
 """One column's cells, with the way back to their place in the file."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -18,8 +17,7 @@ from evalsure.tables.table import Table
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
 
 # Unicode's white space, with the invisible characters that pasted text brings along.
-_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\u200e\u200f\ufeff"
-_THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\x1a\u200b\u200e\u200f\ufeff"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +47,15 @@ class Column:
         if pa.types.is_floating(cells.type) or cells.null_count:
             return flags(pc.is_null(cells, nan_is_null=True))
         return np.zeros(len(cells), bool)
+
+    def stored_as_number(self) -> Flags:
+        names = self.table.names
+        stored = (
+            self.table.stored_as_number.get(names.index(self.name)) if names.count(self.name) == 1 else None
+        )
+        if stored is None:
+            return np.zeros(len(self), bool)
+        return stored if self.records is None else stored[self.records]
 
     def keep(self, rows: Flags) -> "Column":
         if rows.all():
@@ -80,11 +87,12 @@ class Column:
     def reject_nested(self) -> None:
         if pa.types.is_nested(self.cells.type) or pa.types.is_binary(self.cells.type):
             nested = (row for row in range(len(self)) if self.text_at(row).startswith(("[", "{")))
-            part = quote(f"{self.name}.0")
-            raise self.error(
-                [next(nested, 0)],
-                lambda found: f"Expected a single value, not {found}. Name a part of it, such as {part}.",
+            cure = (
+                "Save the part that you need as a column of its own."
+                if self.table.format == "parquet"
+                else "Name a part of it: a.0 is the first item of a, and a.b its field b."
             )
+            raise self.error([next(nested, 0)], lambda found: f"Expected a single value, not {found}. {cure}")
 
 
 def kept_records(records: Ints | None, rows: Flags) -> Ints:
@@ -141,12 +149,6 @@ def as_strings(cells: Cells) -> Cells:
 def as_texts(cells: Cells) -> list[str]:
     # Python's own times have a narrower range than Arrow's, and no nanoseconds.
     return list(map(as_text, (as_strings(cells) if pa.types.is_temporal(cells.type) else cells).to_pylist()))
-
-
-def among_texts(value: object) -> str:
-    """A typed cell for a column that holds text too. A fourth decimal keeps 1.234 from being a thousand."""
-    text = as_text(value)
-    return f"{text}0" if isinstance(value, float) and _THREE_DECIMALS.fullmatch(text) else text
 
 
 def as_text(value: object) -> str:

@@ -3,14 +3,16 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalsure.stats.arrays import Flags
+from evalsure.stats.arrays import Flags, Ints
 from evalsure.stats.errors import quote
 from evalsure.tables.column import flags, trimmed
+from evalsure.tables.header import may_be_footnote
 from evalsure.tables.summary_rows import find_summary_rows
 from evalsure.tables.table import Block, Source, Table
 
@@ -60,12 +62,25 @@ class GridTable(Table):
                 f"{self.places([int(header.argmax())])[0]}. Those lines were skipped.",
             )
         kept = ~(empty | header)
+        kept[self._footnotes(kept, empty)] = False
         kept[find_summary_rows(self, kept)] = False
         if kept.all():
             return Block(cells)
         for at in range(len(cells)):
             cells[at] = cells[at].filter(kept)
         return Block(cells, np.flatnonzero(kept))
+
+    def _footnotes(self, kept: Flags, empty: Flags) -> Ints:
+        """A spreadsheet pads its notes to full width. Only an empty row above tells them from data."""
+        notes = [row[0] for row in takewhile(may_be_footnote, reversed(self.last_rows()))][::-1]
+        if notes and len(self.names) > 1 and kept.sum() > len(notes):
+            records = np.flatnonzero(kept)[-len(notes) :]
+            if empty[records[0] - 1] and trimmed(self.load([0])[0].take(records)).to_pylist() == notes:
+                (place,) = self.places([int(records[0])])
+                message = f"{len(notes)} line(s) of footnotes were skipped, from {place}: {quote(notes[0])}."
+                self.warn("rows_skipped", message)
+                return records
+        return np.empty(0, np.int64)
 
     def _empty_and_header_rows(self, used: dict[int, pa.ChunkedArray]) -> tuple[Flags, Flags]:
         """Other columns are read only while the used ones leave a row in doubt."""

@@ -17,6 +17,12 @@ def looks_numeric(cell: str) -> bool:
     return len(cell) < 64 and _NUMERIC.fullmatch(cell) is not None
 
 
+def may_be_footnote(row: Sequence[str]) -> bool:
+    """A first cell of several words, such as "(228 rows)", and nothing beside it."""
+    text = row[0].strip()
+    return " " in text and not any(row[1:]) and not looks_numeric(text)
+
+
 def find_header(rows: Rows, wanted: Wanted) -> int:
     """The header's index among trimmed rows, none of which is empty."""
     by_shape = _by_shape(rows)

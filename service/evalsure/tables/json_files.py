@@ -130,7 +130,7 @@ def _filled_lines(text: memoryview) -> Iterator[tuple[int, str]]:
 
 
 def _table_within(document: dict[str, Any], source: Source) -> Table:
-    """An object holds records under one of its keys, or holds columns, or is the only record."""
+    """An object holds records under one key or one under each, or holds columns, or is the only record."""
     arrays = {
         key: value
         for key, value in document.items()
@@ -141,6 +141,10 @@ def _table_within(document: dict[str, Any], source: Source) -> Table:
             message = f"{quote(source.name)} has no records under {quote(source.sheet)}."
             raise InvalidInputError("sheet", f"{message} It has some under: {list_some(arrays) or 'no key'}.")
         return ArrayTable(arrays[source.sheet], source)
+    keyed = list(document.values())
+    is_keyed = bool(keyed) and all(isinstance(record, dict) for record in keyed)
+    if is_keyed and source.wanted.score(keyed[0]) > source.wanted.score(document):
+        return ArrayTable(keyed, source)
     if records := _transposed(document):
         return ArrayTable(records, source)
     tables = {key: ArrayTable(items, source) for key, items in arrays.items()}

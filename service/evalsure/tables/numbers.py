@@ -48,6 +48,9 @@ def read_numbers(column: Column, value_map: ValueMap, *, allow_booleans: bool = 
     kind = column.cells.type
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
         return _renumbered(to_numpy(column.cells).astype(np.float64, copy=False), value_map)
+    if pa.types.is_decimal(kind):
+        # Through its digits, which gives the nearest double.
+        return _renumbered(to_numpy(as_strings(column.cells).cast(pa.float64())), value_map)
     if pa.types.is_boolean(kind) and allow_booleans and not value_map:
         return to_numpy(column.cells).astype(np.float64)
     column = replace(column, cells=as_strings(column.cells))
@@ -78,7 +81,15 @@ def _from_text(column: Column, allow_booleans: bool) -> Floats:
     is_boolean = allow_booleans and column.text_at(0).lower() in ("true", "false")
     if is_boolean and matching(column.cells, "(?i:true|false)").all():
         return matching(column.cells, "(?i:true)").astype(np.float64)
-    return parse_numbers(column)
+    stored = column.stored_as_number()
+    # Beside 50%, a plain 50 is in doubt however it is stored.
+    if not stored.any() or pc.any(pc.ends_with(column.cells, "%")).as_py():
+        return parse_numbers(column)
+    numbers = np.empty(len(column))
+    numbers[stored] = to_numpy(column.cells.filter(stored).cast(pa.float64()))
+    if not stored.all():
+        numbers[~stored] = parse_numbers(column.keep(~stored))
+    return numbers
 
 
 def _renumbered(numbers: Floats, value_map: ValueMap) -> Floats:

@@ -45,6 +45,8 @@ class ParquetTable(Table):
                     n_bytes += _text_bytes(cells)
                     self.source.check_unpacked(n_bytes)
                     column.append(_plain(cells))
+            if n_rows != self._metadata.num_rows:
+                raise ValueError("The footer states another number of rows.")
         columns = [pa.chunked_array(column or [pa.array([], pa.string())]) for column in chunks]
         return Block([trimmed(cells) if cells.type == pa.string() else cells for cells in columns])
 
@@ -61,7 +63,7 @@ class ParquetTable(Table):
         self.source.check_unpacked(sum(part.num_values for part in parts) * _BYTES_PER_VALUE)
         # Text stays a dictionary until its full size is known: one long value may repeat a million times.
         leaves = [self._leaves[at] for at in used]
-        texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY" and leaf.path in wanted]
+        texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
         file = pq.ParquetFile(
             pa.BufferReader(self._buffer),
             metadata=self._metadata,
@@ -97,6 +99,10 @@ def _paths(field: pa.Field) -> Iterator[tuple[str, ...]]:
 
 
 def _text_bytes(cells: pa.Array) -> int:
+    if isinstance(cells.type, (*_LISTS, pa.MapType)):
+        return _text_bytes(cells.values)
+    if pa.types.is_struct(cells.type):
+        return sum(map(_text_bytes, cells.flatten()))
     if pa.types.is_dictionary(cells.type) and not pa.types.is_primitive(cells.type.value_type):
         return int(pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0)
     return 0
@@ -113,6 +119,8 @@ def _plain(cells: pa.Array) -> pa.Array:
         return cells.cast(pa.float64())
     if types.is_integer(kind) or types.is_boolean(kind) or types.is_timestamp(kind) or types.is_date(kind):
         return cells
+    if types.is_decimal(kind):
+        return cells.cast(pa.decimal128(38, kind.scale)) if kind.bit_width < 128 else cells
     if isinstance(kind, _LISTS) and (types.is_floating(kind.value_type) or types.is_integer(kind.value_type)):
         return cells.cast(pa.large_list(pa.float64()), safe=False)
     if types.is_nested(kind):

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from evalsure.stats.errors import quote
-from evalsure.tables.column import among_texts, trimmed
+from evalsure.tables.column import as_text, trimmed
 from evalsure.tables.header import HEAD_ROWS
 from evalsure.tables.names import loose
 from evalsure.tables.table import Block, Source, Table
@@ -44,12 +45,16 @@ class RecordTable(Table):
         paths = [self.paths[position] for position in positions]
         rows = ([value_at(record, path) for path in paths] for record in self._records())
         chunks: list[list[pa.Array]] = [[] for _ in paths]
+        stored = [bytearray() for _ in paths]
         n_rows = 0
         while batch := list(islice(rows, _BATCH_ROWS)):
             n_rows += len(batch)
             self.source.check_rows(n_rows)
-            for column, values in zip(chunks, zip(*batch, strict=True), strict=True):
+            for column, is_number, values in zip(chunks, stored, zip(*batch, strict=True), strict=True):
                 column.append(_array(values))
+                is_number.extend(map({int, float}.__contains__, map(type, values)))
+        for position, is_number in zip(positions, stored, strict=True):
+            self.stored_as_number[position] = np.frombuffer(is_number, bool)
         return Block([_joined(column) for column in chunks])
 
     def _records(self) -> Iterator[dict[str, Any]]:
@@ -118,7 +123,7 @@ def _array(values: Sequence[Any]) -> pa.Array:
 
 def _as_texts(values: Iterable[Any], *, nested: bool) -> pa.Array:
     # NaN is the one value that differs from itself.
-    texts = [None if value is None or value != value else among_texts(value) for value in values]
+    texts = [None if value is None or value != value else as_text(value) for value in values]
     return pa.array(texts, pa.binary() if nested else pa.string())
 
 

@@ -1,16 +1,15 @@
 """Totals and averages under a table, which would count as one more example."""
 
 import re
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 
 from evalsure.stats.arrays import Flags, Ints
 from evalsure.stats.errors import InvalidInputError, quote
 from evalsure.tables.column import Column, matching, trimmed
-from evalsure.tables.header import looks_numeric
+from evalsure.tables.header import looks_numeric, may_be_footnote
 from evalsure.tables.numbers import blank_numbers, read_numbers
 
 if TYPE_CHECKING:
@@ -24,7 +23,7 @@ _MAX_CHECKED_COLUMNS = 16
 def find_summary_rows(table: "GridTable", kept: Flags) -> Ints:
     """The last records, if they are captioned as a summary and the arithmetic agrees."""
     nothing = np.empty(0, np.int64)
-    rows = list(takewhile(_is_captioned, reversed(table.last_rows())))[::-1]
+    rows = list(takewhile(_is_captioned, dropwhile(may_be_footnote, reversed(table.last_rows()))))[::-1]
     captions = [next(filter(None, row)) for row in rows]
     if (
         not any(re.match(_TOTALS, caption, re.IGNORECASE) for caption in captions)
@@ -37,11 +36,13 @@ def find_summary_rows(table: "GridTable", kept: Flags) -> Ints:
     numeric = sorted({at for row in rows for at, cell in enumerate(row[:width]) if looks_numeric(cell)})
     if not numeric or caption_at >= width:
         return nothing
-    first, *columns = map(trimmed, table.load([caption_at, *numeric[-_MAX_CHECKED_COLUMNS:]]))
+    checked = numeric[-_MAX_CHECKED_COLUMNS:]
+    first, *loaded = map(trimmed, table.load([caption_at, *checked]))
+    columns = [Column(table, table.names[at], "", cells) for at, cells in zip(checked, loaded, strict=True)]
     if first[int(records[0])].as_py() != captions[0] or matching(first, captions[0])[above].any():
         return nothing
     place = f"{table.places([int(records[0])])[0]} ({quote(captions[0])})"
-    if any(_sums_up(table, cells, above, record) for cells in columns for record in records.tolist()):
+    if any(_sums_up(column, above, record) for column in columns for record in records.tolist()):
         message = f"The last {len(rows)} row(s), from {place}, sum up the rows above them and were skipped."
         table.warn("rows_skipped", message)
         return records
@@ -53,10 +54,9 @@ def _is_captioned(row: list[str]) -> bool:
     return _CAPTION.fullmatch(next(filter(None, row), "")) is not None
 
 
-def _sums_up(table: "GridTable", cells: pa.ChunkedArray, above: Flags, record: int) -> bool:
+def _sums_up(column: Column, above: Flags, record: int) -> bool:
     rows = above.copy()
     rows[record] = True
-    column = Column(table, "", "", cells)
     rows &= ~blank_numbers(column, {})
     if not rows[record] or rows.sum() < 3:
         return False

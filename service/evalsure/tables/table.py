@@ -9,7 +9,7 @@ from functools import cached_property
 import pyarrow as pa
 
 from evalsure.limits import Cost, Limits
-from evalsure.stats.arrays import Ints
+from evalsure.stats.arrays import Flags, Ints
 from evalsure.stats.errors import InvalidInputError, list_some, quote
 from evalsure.stats.results import Caveat
 from evalsure.tables.names import NameIndex, Wanted
@@ -76,10 +76,15 @@ class Table(ABC):
         self.source = source
         self.names = list(names)
         self.caveats: list[Caveat] = []
+        self.stored_as_number: dict[int, Flags] = {}
+        """By position and record. Among text such a cell is text too, but no decimal mark applies to it."""
 
     @abstractmethod
     def read(self, positions: Sequence[int]) -> Block:
         """These columns, and no others."""
+
+    def check_used(self, positions: Sequence[int]) -> None:  # noqa: B027
+        """Refuse columns that can be shown, but not computed with."""
 
     @abstractmethod
     def _places(self, records: Sequence[int]) -> list[str]: ...
@@ -112,4 +117,6 @@ class Table(ABC):
         )
 
     def warn(self, code: str, message: str) -> None:
-        self.caveats.append(Caveat(code, message))
+        """Once, though a file may be read several times."""
+        if (caveat := Caveat(code, message)) not in self.caveats:
+            self.caveats.append(caveat)

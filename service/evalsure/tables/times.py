@@ -47,14 +47,14 @@ def read_times(columns: Sequence[Column]) -> list[Times]:
 
 def _is_numeric(column: Column) -> bool:
     if column.is_text:
-        is_month = matching(column.cells[:1], r"[01]\d\.\d{4}").all() and _are_months(column)
+        is_month = matching(column.cells[:1], r"[01]?\d\.\d{4}").all() and _are_months(column)
         return not is_month and bool(matching(column.cells[:1], _NUMBER).all())
     return not pa.types.is_temporal(column.cells.type)
 
 
 def _are_months(column: Column) -> bool:
     """As a number, 03.2025 would come before 12.2024."""
-    return bool(matching(column.cells, r"(?:0[1-9]|1[0-2])\.(?:19|20)\d\d").all())
+    return bool(matching(column.cells, r"(?:0?[1-9]|1[0-2])\.(?:19|20)\d\d").all())
 
 
 def _numbers(column: Column) -> Times:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evalsure.stats.errors import quote
 from evalsure.tables.dialect import Record
-from evalsure.tables.header import looks_numeric
+from evalsure.tables.header import may_be_footnote
 from evalsure.tables.table import Table
 
 
@@ -18,7 +18,8 @@ def even_rows(records: Iterator[Record], table: Table, *, ends_with_line_break: 
     for record in records:
         cells, last = record.cells, record
         is_filled = any(map(str.strip, cells))
-        if width > 1 and (_may_be_footnote(cells) or (footer and not is_filled)):
+        is_footnote = len(cells) == 1 and may_be_footnote(cells) and not cells[0].lstrip().startswith("# ")
+        if width > 1 and (is_footnote or (footer and not is_filled)):
             footer.append(record)
             continue
         # Rows follow, so these were rows too.
@@ -68,9 +69,3 @@ class _Tally:
 
     def add(self, record: Record) -> None:
         self.count, self.first, self.last = self.count + 1, self.first or record, record
-
-
-def _may_be_footnote(cells: list[str]) -> bool:
-    """A lone cell of several words, such as "(228 rows)"."""
-    text = cells[0].strip()
-    return len(cells) == 1 and " " in text and not text.startswith("# ") and not looks_numeric(text)

@@ -2,7 +2,7 @@
 
 import io
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -12,17 +12,17 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from evalsure.stats.arrays import Flags
 from evalsure.stats.errors import InvalidInputError, list_some, quote
-from evalsure.tables.column import among_texts, as_text, trim
+from evalsure.tables.column import as_text, trim
 from evalsure.tables.grid import GridTable
 from evalsure.tables.header import HEAD_ROWS, find_header
 from evalsure.tables.names import NameIndex
 from evalsure.tables.table import Block, Source, Table
-from evalsure.tables.workbook_archive import DAMAGED, check_archive
+from evalsure.tables.workbook_archive import DAMAGED, Formulas, check_archive
 
 
 def open_workbook(data: memoryview, source: Source) -> Table:
     """The sheet that the request names, or else the first that has its columns."""
-    error_lines = check_archive(data, source)
+    formulas = check_archive(data, source)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = (workbook.get_sheet_by_name(name) for name in _sheet_names(workbook, source))
@@ -34,7 +34,7 @@ def open_workbook(data: memoryview, source: Source) -> Table:
     fits = [(source.wanted.score(table.names), len(table.names) > 1) for table in tables]
     chosen, *others = (table for table, fit in zip(tables, fits, strict=True) if fit == max(fits))
     chosen.check_header()
-    chosen.error_lines = error_lines
+    chosen.formulas = formulas.get(chosen.sheet.name, Formulas())
     if others:
         chosen.warn(
             "sheet_chosen",
@@ -46,13 +46,12 @@ def open_workbook(data: memoryview, source: Source) -> Table:
 
 class SheetTable(GridTable):
     format = "xlsx"
-    error_lines: Collection[int] = ()
+    formulas: Formulas
 
     def __init__(self, sheet: CalamineSheet, head: list[tuple[int, list[str]]], source: Source) -> None:
         at = 0 if source.header_row else find_header([row for _, row in head], source.wanted)
         super().__init__(source, head[at][1], head[at][0], at)
         self.sheet = sheet
-        self._is_number: dict[int, Flags] = {}
         self._last_rows: list[list[str]] = []
         self.sample = [
             cell for row in islice(self._rows(), HEAD_ROWS) for cell in row if isinstance(cell, str)
@@ -63,7 +62,7 @@ class SheetTable(GridTable):
         block = super().read(positions)
         rows = slice(None) if block.records is None else block.records
         for at, position in enumerate(positions):
-            if self._is_number[position][rows].all():
+            if self.stored_as_number[position][rows].all():
                 cells = block.cells[at]
                 block.cells[at] = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
         return block
@@ -77,17 +76,31 @@ class SheetTable(GridTable):
                 column.append(row[position])
             if row.count("") < len(row):
                 last.append(row)
-        self._last_rows = [[trim(among_texts(cell)) for cell in row] for row in last]
+        self._last_rows = [[trim(as_text(cell)) for cell in row] for row in last]
         for column, position in zip(columns, positions, strict=True):
-            self._is_number[position] = np.array([type(c) in (float, int) or c == "" for c in column], bool)
-        return [pa.chunked_array([list(map(among_texts, column))], pa.string()) for column in columns]
+            is_number = [type(cell) in (float, int) or cell == "" for cell in column]
+            self.stored_as_number[position] = np.array(is_number, bool)
+        return [pa.chunked_array([list(map(as_text, column))], pa.string()) for column in columns]
 
     def missing_values(self, raw: pa.ChunkedArray) -> Flags:
         """The reader gives an error, such as #DIV/0!, as an empty cell."""
-        return np.isin(np.arange(len(raw)) + self.header_line + 1, list(self.error_lines))
+        return np.isin(np.arange(len(raw)) + self.header_line + 1, list(self.formulas.error_lines))
 
     def last_rows(self) -> list[list[str]]:
         return self._last_rows
+
+    def check_used(self, positions: Sequence[int]) -> None:
+        """A formula that was never calculated would be read as 0, or as an empty row."""
+        first_column = (self.sheet.end or (0, 0))[1] + 2 - len(self.names)
+        for position in positions:
+            lines = self.formulas.uncalculated.get(first_column + position, ())
+            if line := next((line for line in lines if line > self.header_line), None):
+                (place,) = self.places([line - self.header_line - 1])
+                raise InvalidInputError(
+                    self.source.form_field,
+                    f"At {place}, column {quote(self.names[position])}: The formula has no saved result. "
+                    "Open and save the workbook in a spreadsheet program, or write values, not formulas.",
+                )
 
     def _rows(self) -> Iterator[Sequence[object]]:
         return islice(self.sheet.iter_rows(), self.header_line, None)

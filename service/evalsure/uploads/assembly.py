@@ -92,6 +92,10 @@ def _row_count(layout: Layout, table: Table, form: Form) -> Arrays:
     countable = [name for name in table.names if name]
     if is_free and "n" not in form.values and countable:
         frame = Frame.read(table, [Need(("n",), "file", (countable[0],), Kind.NAMES)], form)
+        for name in filter(table.has, layout.per_row):
+            table.warn(
+                "unused_column", f"The column {quote(name)} was not read. To use it, set {name}={name}."
+            )
         return Arrays({("n",): len(frame)}, {}, ())
     rivals = [name for choice in layout.request.forms for name in choice.fields if name in form.values]
     instead = f", in place of {' and '.join(rivals)}" if rivals else ""

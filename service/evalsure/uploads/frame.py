@@ -1,5 +1,6 @@
 """The used columns of one file, less the rows that `where` and `missing` leave out."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from evalsure.tables.column import as_texts, encode
 from evalsure.uploads.form import Form
 from evalsure.uploads.needs import Need
 
+_FRACTION = re.compile(r"-?\d+[.,]\d+")
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -29,6 +32,7 @@ class Frame:
         for name, values in form.where.items():
             conditions.setdefault(table.find(name, "where"), []).extend(values)
         used = list(dict.fromkeys([*(at for found in positions.values() for at in found), *conditions]))
+        table.check_used(used)
         block = table.read(used)
         cells = dict(zip(used, block.cells, strict=True))
         if not len(block.cells[0]):
@@ -98,14 +102,14 @@ def rows_equal_to(column: Column, values: Sequence[str], among: Flags) -> Flags:
             f"No {rows} of {quote(column.table.source.name)} has {quote(absent[0])} in column "
             f"{quote(column.name)}. Its values are {list_some(texts[code] for code in islice(present, 11))}.",
         )
-    folded = {key.casefold() for key in wanted}
+    folded = set(map(_folded, wanted))
     if near := [
-        texts[code] for code in present if keys[code] not in wanted and keys[code].casefold() in folded
+        texts[code] for code in present if keys[code] not in wanted and _folded(keys[code]) in folded
     ]:
         column.table.warn(
             "similar_labels",
             f"Rows with {list_some(near)} in column {quote(column.name)} were left out, as {column.field} "
-            "spells it in another case. If they belong, name that spelling too.",
+            "spells it in another way. If they belong, name that spelling too.",
         )
     kept: Flags = among & np.array([key in wanted for key in keys])[codes]
     return kept
@@ -116,6 +120,11 @@ def _key(text: str) -> str:
         return text.lower()
     whole, _, zeros = text.partition(".")
     return whole if whole.lstrip("-").isdecimal() and not zeros.strip("0") else normalize("NFC", text)
+
+
+def _folded(key: str) -> str:
+    """0.50 may be the number 0.5, or a version that is not."""
+    return key.rstrip("0") if _FRACTION.fullmatch(key) else key.casefold()
 
 
 def _explain_blank(found: str) -> str:

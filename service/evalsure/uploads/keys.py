@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 
@@ -66,7 +67,7 @@ def _models(frames: Sequence[Frame], need: Need) -> Labels:
         column.reject_nested()
         own, distinct = encode(column.cells)
         codes.append(own + len(names))
-        names += as_texts(distinct)
+        names += [normalize("NFC", name) for name in as_texts(distinct)]
     merged = Labels.of(names)
     return Labels(merged.codes[np.concatenate(codes)], merged.levels)
 
