@@ -122,10 +122,9 @@ def _difference_plot(
     description: str, lines: Sequence[Line], shown: Sequence[Comparison], result: CompareResult
 ) -> Plot:
     margin = Limit(f"margin {plain(result.margin)}", tables.margin_line(result), result.higher_is_better)
-    sides = ("worse", "better") if result.higher_is_better else ("better", "worse")
     forest = Forest(
         lines,
-        f"← {sides[0]}  ·  difference  ·  {sides[1]} →",
+        f"Difference ({wording.direction(result)})",
         tables.difference_digits(shown, result),
         zero=True,
         limit=margin if result.margin else None,

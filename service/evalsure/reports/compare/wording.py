@@ -24,6 +24,17 @@ _DESIGNS = {
     "resampling": "Rows are splits of one data set. The tests allow for their overlapping training sets.",
     "datasets": "Rows are data sets. Models are ranked within each, and ordered by mean rank.",
 }
+_TESTS = {
+    "mcnemar_exact": "McNemar's exact test, on the rows where the models disagree",
+    "paired_t": "The paired t-test",
+    "clustered_t": "The paired t-test, with whole groups as its units",
+    "corrected_t": "Nadeau and Bengio's corrected t-test",
+    "delong": "DeLong's test of two AUCs",
+    "paired_jackknife": "A t-test whose error comes from leaving out each row or group",
+    "wilcoxon_exact": "Wilcoxon's exact signed-rank test",
+    "wilcoxon_normal": "Wilcoxon's signed-rank test",
+    "sign": "The sign test",
+}
 _MOST_REASONS = 5
 
 
@@ -85,8 +96,12 @@ def methods(result: CompareResult) -> list[tuple[str, str]]:
     stated = {
         "Design": _DESIGNS[result.design],
         "Model intervals": listed([ranked.estimate.method for ranked in result.ranking]),
-        "Tests": listed([comparison.method for comparison in comparisons]),
+        "Tests": listed([_test_name(comparison.method) for comparison in comparisons]),
         "Difference intervals": listed([comparison.difference.method for comparison in comparisons]),
-        "Correction": comparisons and f"{result.correction}, at alpha {plain(result.alpha)}",
+        "Correction": comparisons and f"{result.correction.capitalize()}, at alpha {plain(result.alpha)}",
     }
     return [(name, value) for name, value in stated.items() if value]
+
+
+def _test_name(method: str) -> str:
+    return f"{_TESTS[method]} ({method})" if method in _TESTS else method
