@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.decisions.worlds import (
-    World,
-)
+from calibration.decisions.worlds import World
 from calibration.study import Rate, table
 from evalsure.stats.decisions import compare
 from evalsure.stats.decisions.results import Comparison
@@ -90,7 +88,7 @@ def simulate(
                 gated.gate == "pass",
                 _usual_worst_case(judged, gated.sign) > -margin,
                 covers(judged.difference, truth),
-                not _DOUBTS.isdisjoint(gated.doubts),
+                any(caveat.code in _DOUBTS for caveat in gated.warnings),
                 _is_found(judged) and (judged.difference.value or 0.0) * truth > 0,
                 worst < best and (worst if pair.model == "m1" else -best) > -margin,
             )

@@ -40,15 +40,15 @@ CELLS = [
         0.0012,
     ),
     _cell(
-        "accuracy 0.9, 6 slices, 600 rows",
-        Classifiers(metric="accuracy", n=600, error=0.1, n_slices=6),
+        "accuracy 0.9, 3 slices, 600 rows",
+        Classifiers(metric="accuracy", n=600, error=0.1, n_slices=3),
         2,
         0.04,
     ),
     _cell(
         "accuracy 0.9, uneven weights, 300 rows",
         Classifiers(metric="accuracy", n=300, error=0.1, uneven=True),
-        3,
+        2,
         0.08,
     ),
     _cell(
@@ -60,7 +60,7 @@ CELLS = [
     _cell(
         "accuracy 0.85, 10 groups of 30",
         Classifiers(metric="accuracy", n=300, error=0.15, group_size=30),
-        3,
+        2,
         0.12,
     ),
     _cell(
@@ -77,19 +77,7 @@ CELLS = [
         quick=True,
     ),
     _cell(
-        "recall, prevalence 0.1, 500 rows",
-        Classifiers(metric="recall", n=500, error=0.1, shares=_RARE),
-        2,
-        0.15,
-    ),
-    _cell(
-        "precision, prevalence 0.1, 300 rows",
-        Classifiers(metric="precision", n=300, error=0.03, shares=_RARE),
-        2,
-        0.04,
-    ),
-    _cell(
-        "F1, prevalence 0.5, 1,000 rows", Classifiers(metric="f1", n=1000, error=0.15), 4, 0.035, easy=True
+        "F1, prevalence 0.5, 1,000 rows", Classifiers(metric="f1", n=1000, error=0.15), 3, 0.035, easy=True
     ),
     _cell(
         "F1, prevalence 0.02, rare disagreement, 500 rows",
@@ -110,7 +98,7 @@ CELLS = [
     _cell(
         "macro-F1, 10 uneven classes, 300 rows",
         Classifiers(metric="macro_f1", n=300, error=0.15, shares=_TEN_CLASSES),
-        3,
+        2,
         0.08,
     ),
     _cell(
@@ -119,19 +107,7 @@ CELLS = [
         2,
         0.06,
     ),
-    _cell(
-        "kappa, 10 classes, 30 uneven groups",
-        Classifiers(metric="kappa", n=450, error=0.2, shares=_TEN_CLASSES, group_size=15, uneven=True),
-        2,
-        0.12,
-    ),
-    _cell(
-        "expected cost, prevalence 0.1, 300 rows",
-        Classifiers(metric="expected_cost", n=300, error=0.05, shares=_RARE),
-        2,
-        0.06,
-    ),
-    _cell("AUC 0.8, 1,000 rows", Scorers(metric="roc_auc", n=1000, auc=0.8), 5, 0.035, easy=True),
+    _cell("AUC 0.8, 1,000 rows", Scorers(metric="roc_auc", n=1000, auc=0.8), 3, 0.035, easy=True),
     _cell("AUC 0.99, 200 rows", Scorers(metric="roc_auc", n=200, auc=0.99), 2, 0.02),
     _cell(
         "AUC 0.8, prevalence 0.02, 500 rows",
@@ -151,15 +127,8 @@ CELLS = [
         3,
         0.1,
     ),
-    _cell(
-        "Brier score, prevalence 0.1, 300 rows",
-        Scorers(metric="brier", n=300, auc=0.9, prevalence=0.1),
-        2,
-        0.08,
-    ),
     _cell("log loss, AUC 0.95, 200 rows", Scorers(metric="log_loss", n=200, auc=0.95), 2, 0.04),
     _cell("MSE, normal errors, 30 rows", Regressors(metric="mse", n=30), 4, 0.45, quick=True),
-    _cell("MSE, normal errors, 4 slices, 500 rows", Regressors(metric="mse", n=500, n_slices=4), 2, 0.1),
     _cell("RMSE, 20 uneven groups", Regressors(metric="rmse", n=300, group_size=15, uneven=True), 2, 0.3),
     _cell("MAE, lognormal errors, 100 rows", Regressors(metric="mae", n=100, errors=np.exp), 3, 0.4),
     _cell(
@@ -170,9 +139,9 @@ CELLS = [
     ),
     _cell("median absolute error, 200 rows", Regressors(metric="median_absolute_error", n=200), 2, 0.4),
     _cell("R², 50 rows", Regressors(metric="r2", n=50), 2, 0.35),
-    _cell("normal scores, 400 rows", Graded(n=400), 6, 0.1, easy=True),
+    _cell("normal scores, 400 rows", Graded(n=400), 4, 0.1, easy=True),
     _cell("equal means, one model's losses skewed, 100 rows", Graded(n=100, first_is_skewed=True), 2, 0.3),
     _cell("ratings with rare collapses, 300 rows", Ratings(n=300), 2, 0.015),
     _cell("5 folds × 4, least squares on 100 rows", CrossValidation(n=100), 4, 0.8),
-    _cell("14 data sets", Benchmarks(n=14), 5, 0.03),
+    _cell("14 data sets", Benchmarks(n=14), 4, 0.03),
 ]

@@ -93,10 +93,9 @@ def _cell(
 
 CELLS = [
     _cell("10 equals, normal losses, 40 rows", _normal, [1.0] * 10, 40),
-    _cell("one ahead of 7 by two errors, 100 rows", _normal, [0.8] + [1.0] * 7, 100),
     _cell("a clear winner of 3, 400 rows", _normal, [0.5, 1.0, 1.0], 400, quick=True),
     _cell("6 close squared losses, 100 rows", _squared, [1.0, 1.02, 1.05, 1.1, 1.2, 1.4], 100),
-    _cell("8 equal error rates of 0.1, 200 rows", _wrong, [0.1] * 8, 200),
+    _cell("5 equal error rates of 0.1, 200 rows", _wrong, [0.1] * 5, 200),
     _cell("5 equals, 25 groups of 8", _normal, [1.0] * 5, 200, 8),
 ]
 

@@ -96,10 +96,7 @@ class Classifiers(Rows):
         mistaken = generator.choice(k, luck.shape, p=shares)
         mistaken = np.where(mistaken == truth, (truth + 1) % k, mistaken)
         predicted = np.where(luck < special.ndtri(self.error + handicaps), mistaken, truth)
-        arguments = {"y_true": Labels.of(truth), "models": _named([Labels.of(one) for one in predicted])}
-        return arguments | (
-            {"costs": np.array([[0.0, 1], [10, 0]])} if self.metric == "expected_cost" else {}
-        )
+        return {"y_true": Labels.of(truth), "models": _named([Labels.of(one) for one in predicted])}
 
 
 @dataclass(frozen=True, kw_only=True)
