@@ -40,6 +40,22 @@ def test_the_gate_and_the_summary_tell_one_story(api, body, gate, says):
     assert "'old'" in result["summary"]
 
 
+def test_a_model_that_leads_is_not_called_worse(api):
+    result = api.ok("compare", **table(25, 20, 900, margin=0.02))
+    (reason,) = result["gate_reasons"]
+    assert reason.startswith("The data rules out that 'new' is worse than 'old' by more than the margin")
+    assert reason.endswith("in favour of 'new'.")
+    assert "worse" not in result["summary"]
+
+
+def test_doubt_about_a_models_own_interval_reaches_the_summary_only_where_it_decides(api):
+    shared = stats.chi2.ppf(np.linspace(0.005, 0.995, 60), 1)
+    body = {"models": {"a": shared, "b": shared + np.linspace(-1, 1, 60)}, "higher_is_better": False}
+    assert "small_sample" in api.warnings(api.ok("compare", **body))
+    assert "with care" not in api.ok("compare", **body)["summary"]
+    assert "with care" in api.ok("compare", **body, worst_acceptable=3)["summary"]
+
+
 def test_a_slice_that_is_worse_fails_a_model_that_is_better_overall(api):
     body = table(0, 0, 0) | {"models": {"new": [1, 0, 1], "old": [0, 1, 1]}, "counts": [300, 30, 50]}
     result = api.ok("compare", **body, slices={"region": ["north", "south", "south"]})

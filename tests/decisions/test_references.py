@@ -6,6 +6,7 @@ from scipy import optimize, stats
 from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
 
+from evalsure.stats.decisions import compare
 from evalsure.stats.decisions.studentized import Studentized
 
 SCIKIT_LEARN = {
@@ -149,6 +150,16 @@ def test_rows_needed_gives_the_power_that_it_promises(api, only, margin):
     n = only(api.ok("compare", **body, baseline="b", margin=margin))["rows_needed"]
     power = stats.nct.sf(stats.t.ppf(0.975, n - 1), n - 1, (0.05 + margin) * n**0.5)
     assert power == pytest.approx(0.8, abs=0.003)
+
+
+def test_rows_needed_allows_for_the_skew_that_widens_the_interval(api, only, rng):
+    errors = rng.standard_normal(200) + rng.standard_normal((2, 200)) / 2
+    old, new = errors**2 * [[1], [1.3]]
+    terms = {"higher_is_better": False, "baseline": "old", "margin": 1.35 * np.mean(new - old) + 0.1}
+    n = only(api.ok("compare", models={"new": new, "old": old}, **terms))["rows_needed"]
+    draws = rng.integers(0, 200, (300, n))
+    gates = [compare({"new": new[rows], "old": old[rows]}, **terms).gate for rows in draws]
+    assert gates.count("pass") / 300 == pytest.approx(0.8, abs=0.06)
 
 
 def test_rows_needed_for_recall_counts_the_negative_rows_too(api, only):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 GATED = {"baseline": "old", "margin": 0.01}
 
@@ -51,6 +52,23 @@ def test_four_groups_that_all_improve_are_not_a_finding(api, only):
     found = only(api.ok("compare", **body, higher_is_better=True, baseline="old"))
     assert found["p_value"] < 0.05
     assert (found["p_adjusted"], found["verdict"]) == (pytest.approx(2 / 2**4), "inconclusive")
+
+
+@pytest.mark.parametrize("improved", [2, 3, 7])
+def test_p_adjusted_is_bonferronis_wherever_thin_evidence_changes_no_finding(api, only, improved):
+    old = with_changes(np.ones(200), slice(0, 2 * improved), 0)
+    body = {"models": {"new": np.ones(200), "old": old}, "groups": np.arange(200) // 2}
+    found = only(api.ok("compare", **body, higher_is_better=True, baseline="old"))
+    expected = stats.ttest_1samp(np.arange(100) < improved, 0).pvalue
+    assert found["p_adjusted"] == found["p_value"] == pytest.approx(expected)
+
+
+def test_two_classes_of_thirty_rows_get_delongs_own_verdict(api, only, rng):
+    truth = np.arange(60) % 2
+    new, old = np.array([[2], [0.5]]) * truth + rng.standard_normal((2, 60))
+    alpha = 1.001 * api.ok("tests/delong", y_true=truth, a=new, b=old)["p_value"]
+    body = {"y_true": truth, "models": {"new": new, "old": old}, "metric": "roc_auc", "alpha": alpha}
+    assert only(api.ok("compare", **body, baseline="old"))["verdict"] == "better"
 
 
 @pytest.mark.parametrize(

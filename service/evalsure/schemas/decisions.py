@@ -51,7 +51,7 @@ def _truth_kind(fields: Mapping[str, Any]) -> Kind:
 
 def _prediction_kind(fields: Mapping[str, Any]) -> Kind:
     labelled = fields.get("metric") in get_args(LabelMetric) and fields.get("threshold") is None
-    return Kind.CLASSES if labelled else Kind.VALUES
+    return Kind.CLASSES if labelled and fields.get("design") in (None, "test_set") else Kind.VALUES
 
 
 class CompareRequest(Request):
@@ -67,6 +67,11 @@ class CompareRequest(Request):
         description="For a classification metric: `models` are scores, and predict the positive class at "
         "or above this.",
     )
+    design: Design = Field(
+        "test_set",
+        description="What a row is. `test_set`: an example. `resampling`: a split of one data set, as in "
+        "cross-validation. `datasets`: a data set.",
+    )
     y_true: Annotated[Labels | Floats, PerRow(_truth_kind)] | None = Field(
         None, description="The true class or number of each row."
     )
@@ -76,11 +81,6 @@ class CompareRequest(Request):
     )
     higher_is_better: Flag | None = Field(
         None, description="Required for `mean`: true for a score, false for a loss. Other metrics know it."
-    )
-    design: Design = Field(
-        "test_set",
-        description="What a row is. `test_set`: an example. `resampling`: a split of one data set, as in "
-        "cross-validation. `datasets`: a data set.",
     )
     baseline: Annotated[str, Strict()] | None = Field(
         None, description="Compare each model with this one. Without it every pair is compared."

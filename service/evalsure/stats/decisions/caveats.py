@@ -33,6 +33,9 @@ class CaveatBook:
     def codes(self, *scopes: str) -> frozenset[str]:
         return frozenset(code for scope, code in self._entries if scope in scopes)
 
+    def codes_about(self, subject: str) -> frozenset[str]:
+        return frozenset(code for (_, code), entry in self._entries.items() if subject in entry.subjects)
+
     def merged(self) -> Caveats:
         warnings = []
         for (_, code), entry in self._entries.items():

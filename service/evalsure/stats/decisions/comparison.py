@@ -110,8 +110,6 @@ def _find(lineup: Lineup, terms: Terms, slices: Sequence[Slice]) -> Findings:
     unbeaten = best_set(lineup, list(ranks), terms, contrasts)
     slice_family = Family(terms, len(pairs) * len(slices))
     in_slices = tuple(_within(part, lineup, pairs, slice_family, book) for part in slices)
-    # Ranks across data sets owe nothing to each model's mean, nor to any doubt about it.
-    rests_on_own_values = terms.design != "datasets" or terms.worst_acceptable is not None
     return Findings(
         **vars(terms),
         n=sample.n,
@@ -129,8 +127,15 @@ def _find(lineup: Lineup, terms: Terms, slices: Sequence[Slice]) -> Findings:
         comparisons=tuple(family.judge(*pair, contrast, sample.n) for pair, contrast in contrasts.items()),
         slices=in_slices,
         warnings=book.merged(),
-        doubts=book.codes("sample", "pairs", "models" if rests_on_own_values else ""),
+        doubts=book.codes("sample", "pairs") | _doubts_from_models(book.codes("models"), terms),
     )
+
+
+def _doubts_from_models(codes: frozenset[str], terms: Terms) -> frozenset[str]:
+    """A model's own interval decides nothing without a limit, and ranks owe nothing to its mean."""
+    if terms.worst_acceptable is not None:
+        return codes
+    return frozenset() if terms.design == "datasets" else codes - {"small_sample"}
 
 
 def _within(

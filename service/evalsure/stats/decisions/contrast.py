@@ -34,10 +34,12 @@ class Contrast:
     """The rows at which, with probability `POWER`, the interval leaves out a given difference."""
     caveats: Caveats = ()
 
-    def p_adjusted(self, family_size: int) -> float | None:
+    def p_adjusted(self, family_size: int, alpha: float) -> float | None:
+        """Bonferroni's, unless that would make a finding of evidence too thin to support one."""
         if self.p_value is None:
             return None
-        return min(1.0, family_size * max(self.p_value, self.p_floor)) if self.value else 1.0
+        plain, floor = family_size * self.p_value, family_size * self.p_floor
+        return min(1.0, floor if plain <= alpha < floor else plain) if self.value else 1.0
 
 
 UNDEFINED = Contrast(value=None, test="undefined")

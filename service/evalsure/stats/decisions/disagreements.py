@@ -34,7 +34,7 @@ def few_disagreements(n_differing: float, sample: Sample) -> Caveats:
         return ()
     message = (
         f"The models differ on only {n_differing:.0f} of {sample.n_units:,} "
-        f"{'rows' if sample.groups is None else 'groups'}, so the interval and p_adjusted allow for "
-        "disagreements not yet seen. Collect more."
+        f"{'rows' if sample.groups is None else 'groups'}, so the p-value may be too small. The interval "
+        "and the verdict allow for disagreements not yet seen. Collect more."
     )
     return (Caveat("small_sample", message),)

@@ -24,7 +24,7 @@ class Family:
         return self.terms.alpha / self.size
 
     def is_significant(self, contrast: Contrast) -> bool:
-        p_adjusted = contrast.p_adjusted(self.size)
+        p_adjusted = contrast.p_adjusted(self.size, self.terms.alpha)
         return p_adjusted is not None and p_adjusted <= self.terms.alpha
 
     def judge(self, model: str, baseline: str, contrast: Contrast, n_rows: int) -> Comparison:
@@ -40,7 +40,7 @@ class Family:
             difference=difference,
             method=contrast.test,
             p_value=contrast.p_value,
-            p_adjusted=contrast.p_adjusted(self.size),
+            p_adjusted=contrast.p_adjusted(self.size, self.terms.alpha),
             verdict=verdict,
             rows_needed=self._rows_needed(contrast, n_rows) if verdict == "inconclusive" else None,
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evalsure.stats.decisions.results import Findings, Gate
+from evalsure.stats.decisions.results import Comparison, Findings, Gate, Verdict
 from evalsure.stats.decisions.wording import metric_name, named, number, slice_name, with_interval
 
 _MAX_REASONS = 20
@@ -37,25 +37,29 @@ def reasons(checks: list[Check]) -> tuple[str, ...]:
 def _against_baseline(findings: Findings) -> Iterator[Check]:
     if findings.baseline is None:
         return
-    baseline, margin = named(findings.baseline), f"the margin of {findings.margin:g}"
-    worse = f"is worse than {baseline}" + (f" by more than {margin}" if findings.margin else "")
-    within = f"at most {findings.margin:g} worse than {baseline}"
-    readings: dict[str, tuple[Gate, str]] = {
-        "better": ("pass", f"is better than {baseline}"),
-        "non_inferior": ("pass", f"is {within}"),
-        "worse": ("fail", worse),
-        "inconclusive": (
-            "inconclusive",
-            f"is not shown to be {within if findings.margin else f'better than {baseline}'}",
-        ),
-    }
+    baseline = named(findings.baseline)
+    worse = f"is worse than {baseline}"
+    if findings.margin:
+        worse += f" by more than the margin of {findings.margin:g}"
     for one in findings.comparisons:
-        outcome, reading = readings[one.verdict]
-        evidence = f"the difference is {with_interval(one.difference)}"
-        yield Check(outcome, f"{named(one.model)} {reading}", evidence, about_overall_difference=True)
+        model = named(one.model)
+        readings: dict[Verdict, tuple[Gate, str]] = {
+            "better": ("pass", f"{model} is better than {baseline}"),
+            "non_inferior": ("pass", f"The data rules out that {model} {worse}"),
+            "worse": ("fail", f"{model} {worse}"),
+            "inconclusive": ("inconclusive", f"The data can't rule out that {model} {worse}"),
+        }
+        evidence = f"the difference is {with_interval(one.difference)}{_in_favour(one, findings)}"
+        yield Check(*readings[one.verdict], evidence, about_overall_difference=True)
     for part, one in findings.worse_in_slices:
         evidence = f"the difference there is {with_interval(one.difference)}"
         yield Check("fail", f"{named(one.model)} {worse} where {slice_name(part)}", evidence)
+
+
+def _in_favour(one: Comparison, findings: Findings) -> str:
+    """Beside talk of being worse, a lead would read as the size of a shortfall."""
+    leads = one.verdict != "better" and findings.sign * (one.difference.value or 0.0) > 0
+    return f", in favour of {named(one.model)}" if leads else ""
 
 
 def _against_worst_acceptable(findings: Findings) -> Iterator[Check]:

@@ -1,5 +1,6 @@
 """The models on one set of rows, each as the metric's own statistic."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ import numpy as np
 
 from evalsure.stats.arrays import Floats, Ints, unit_scale
 from evalsure.stats.decisions.studentized import is_evident
-from evalsure.stats.errors import FieldPath, InvalidInputError, quote
+from evalsure.stats.errors import FieldPath, InvalidInputError, list_some, quote
 from evalsure.stats.intervals.jackknife import Spread
 from evalsure.stats.labels import Label, Labels
 from evalsure.stats.metrics import METRICS, Metric, Predictions, Residuals, Scores, Statistic, Values
@@ -19,6 +20,7 @@ from evalsure.stats.results import Caveats
 from evalsure.stats.sample import Sample
 
 _LARGEST = 1e301
+_FRACTION = re.compile(r"-?\d*[.,]\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 FAMILY_OF = {
     name: family
@@ -99,22 +101,13 @@ class Lineup:
     caveats: Caveats = ()
 
     def take(self, rows: Ints) -> "Lineup":
-        sample = subsample(self.sample, rows)
+        sample = self.sample.take(rows)
         entrants = {
             # One sample for all, so that what it caches is worked out once.
             name: Entrant(self.metric, replace(entrant.data.take(rows), sample=sample))
             for name, entrant in self.entrants.items()
         }
         return replace(self, sample=sample, entrants=entrants)
-
-
-def subsample(sample: Sample, rows: Ints) -> Sample:
-    """The rows as if they had been sent alone: weights are relative to theirs, and equal ones are none."""
-    part = sample.take(rows)
-    if part.weights is None or not part.weights.any():
-        return part
-    largest = part.weights.max()
-    return replace(part, weights=None if part.weights.min() == largest else part.weights / largest)
 
 
 def line_up(
@@ -136,6 +129,7 @@ def line_up(
     if isinstance(y_true, Labels) and family == "classification":
         columns: dict[FieldPath, Labels] = {("y_true",): y_true}
         if threshold is None:
+            _check_not_scores(models, y_true)
             columns |= {("models", name): models[name] for name in sorted(models)}
         classes = Classes.of(columns)
 
@@ -158,8 +152,29 @@ def line_up(
             raise InvalidInputError(
                 ("models", name), f"For {quote(name)}, {metric} needs {definition.needs}."
             )
-        raise InvalidInputError(definition.needs, f"{metric} needs {definition.needs}. Send it.")
+        cure = "Send the cost of each [true][predicted] pair."
+        if definition.needs == "pos_label" and isinstance(y_true, Labels):
+            cure = f"Name the positive class, one of {list_some(y_true.names)}."
+        raise InvalidInputError(definition.needs, f"{metric} needs {definition.needs}. {cure}")
     return Lineup(definition, sample, entrants, classes.caveats() if classes else ())
+
+
+def _check_not_scores(models: Mapping[str, Labels], y_true: Labels) -> None:
+    """A file's scores can be read as labels. Models that are then always wrong would tie, and pass."""
+
+    def fractions(column: Labels) -> list[Label]:
+        return [label for label in column.names if isinstance(label, str) and _FRACTION.fullmatch(label)]
+
+    if fractions(y_true):
+        return
+    for name in sorted(models):
+        found = fractions(models[name])
+        if 2 * len(found) > models[name].n_levels:
+            raise InvalidInputError(
+                ("models", name),
+                f"{quote(name)} holds scores such as {quote(found[0])}, and the metric needs class labels. "
+                "Send threshold, or choose a metric of scores such as roc_auc.",
+            )
 
 
 def _check_subtractable(columns: list[Floats]) -> None:

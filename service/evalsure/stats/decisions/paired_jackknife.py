@@ -18,18 +18,18 @@ from evalsure.stats.metrics.median import Median
 from evalsure.stats.metrics.roc_auc import RocAuc
 from evalsure.stats.results import Caveat
 from evalsure.stats.sample import Sample
-from evalsure.stats.significance import delong_evidence
+from evalsure.stats.significance import delong_evidence, shape_caveats
 from evalsure.stats.significance.evidence import IDENTICAL, Question
 from evalsure.stats.significance.student import t_p_value
 
 # Relative to a model's own error, a difference's error this small is rounding.
 _ROUNDING = 1e-12
-# With fewer rows than this in a class, DeLong's normal approximation overstates the evidence.
+# On fewer degrees of freedom than this, DeLong's normal approximation overstates the evidence.
 _FEW_FOR_DELONG = 40
 _DELONG_DISCOUNTED = Caveat(
     "small_sample",
-    f"A class has fewer than {_FEW_FOR_DELONG} rows, where DeLong's p-value is too small, so p_adjusted and "
-    "the interval use Student's t. Collect more of that class.",
+    "A class has so few rows that DeLong's p-value is too small. The interval and the verdict use "
+    "Student's t instead. Collect more of that class.",
 )
 
 
@@ -49,7 +49,7 @@ def jackknife_contrast(a: Entrant, b: Entrant, value: float, sample: Sample, alp
     # Scores differ on every row, but only the few that change the order say anything.
     n_events = min(n_differing, spread.evidence) if isinstance(a.data, Scores) else n_differing
     row_step = max(a.row_step, b.row_step) if isinstance(a.data, Predictions) else 0.0
-    df = _satterthwaite_df(spread, n_telling)
+    df = min(spread.cautious_df, n_telling - 1)
     # Over an estimated denominator a larger difference would vary more, as in Fieller's interval.
     fieller = 2 * a.denominator_error**2 * value / error if error else 0.0
     difference = Studentized(
@@ -68,16 +68,20 @@ def jackknife_contrast(a: Entrant, b: Entrant, value: float, sample: Sample, alp
     if isinstance(a.statistic, RocAuc) and isinstance(b.statistic, RocAuc) and sample.is_simple:
         return _delong(a.statistic, b.statistic, difference)
     caveats = few_disagreements(n_differing, sample) if n_differing else (IDENTICAL,)
+    if math.isinf(width) and not isinstance(a.statistic, Median):
+        caveats += shape_caveats(spread.skewness, sample.effective_units, Question(alpha))
     p_value = t_p_value(value / error, df, Question()) if error else 1.0
     return difference.contrast("paired_jackknife", max(p_value, difference.p_floor), caveats)
 
 
 def _delong(a: RocAuc, b: RocAuc, difference: Studentized) -> Contrast:
-    evidence, rarer = delong_evidence(a, b, Question(difference.alpha)), min(a.ranking.totals)
+    evidence, sizes = delong_evidence(a, b, Question(difference.alpha)), a.ranking.totals
+    # Welch's, were the two classes' rows to vary alike: near the rarer one's size, or their sum if equal.
+    df = sum(1 / n for n in sizes) ** 2 / sum(1 / (n * n * (n - 1)) for n in sizes)
     z, error, caveats = evidence.statistic, evidence.difference.standard_error or 0.0, evidence.warnings
-    difference = replace(difference, standard_error=error, is_normal=rarer >= _FEW_FOR_DELONG, df=rarer - 1)
+    difference = replace(difference, standard_error=error, is_normal=df >= _FEW_FOR_DELONG, df=df)
     if z and not difference.is_normal:
-        floor = max(difference.p_floor, t_p_value(z, rarer - 1, Question()), sweep_p_value(rarer))
+        floor = max(difference.p_floor, t_p_value(z, df, Question()), sweep_p_value(min(sizes)))
         difference, caveats = replace(difference, p_floor=floor), (_DELONG_DISCOUNTED, *caveats)
     return difference.contrast("delong", 1.0 if evidence.p_value is None else evidence.p_value, caveats)
 
@@ -102,13 +106,6 @@ def _telling_units(entrant: Entrant, sample: Sample) -> float:
         positives, negatives = entrant.data.ranking.effective_units
         return min(positives, negatives) if isinstance(entrant.statistic, RocAuc) else positives
     return sample.effective_units
-
-
-def _satterthwaite_df(spread: Spread, n_telling: float) -> float:
-    """Fewer where a handful of units make most of the variance, which is then itself uncertain."""
-    most = min(spread.df, n_telling - 1)
-    slack = 1 - spread.evidence / (spread.df + 1)
-    return min(most, 2 * spread.evidence / slack) if spread.evidence and slack > 0 else most
 
 
 def _with_allowances(error: float, a: Entrant, b: Entrant) -> float:

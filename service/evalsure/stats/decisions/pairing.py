@@ -8,7 +8,7 @@ import numpy as np
 from evalsure.stats.arrays import Flags, Floats
 from evalsure.stats.decisions.contrast import UNDEFINED, Contrast
 from evalsure.stats.decisions.family import Family
-from evalsure.stats.decisions.lineup import Entrant, Lineup, subsample
+from evalsure.stats.decisions.lineup import Entrant, Lineup
 from evalsure.stats.decisions.paired_jackknife import jackknife_contrast
 from evalsure.stats.decisions.paired_values import mcnemar_contrast, t_contrast, wilcoxon_contrast
 from evalsure.stats.decisions.results import Terms
@@ -33,7 +33,7 @@ def contrast_of(lineup: Lineup, pair: Pair, family: Family) -> Contrast:
         return wilcoxon_contrast(first, second, alpha)
     if not counted.all():
         rows = np.flatnonzero(counted)
-        first, second, sample = first[rows], second[rows], subsample(sample, rows)
+        first, second, sample = first[rows], second[rows], sample.take(rows)
     is_binary = isinstance(a.statistic, Proportion) and isinstance(b.statistic, Proportion)
     if is_binary and sample.is_simple:
         return mcnemar_contrast(first, second, sample, alpha, n_rows=lineup.sample.n)

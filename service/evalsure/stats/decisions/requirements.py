@@ -88,9 +88,8 @@ def check_terms(terms: Terms, models: Collection[str]) -> None:
 def check_known(name: str, models: Collection[str], field: FieldPath) -> None:
     if name not in models:
         nearest = sorted(get_close_matches(name[:40], sorted(models), n=11, cutoff=0))
-        raise InvalidInputError(
-            field, f"{field[0]} names {quote(name)}, which is not in models. Use one of {list_some(nearest)}."
-        )
+        message = f"{quote(name)} is not among the models. Add it there, or use one of {list_some(nearest)}."
+        raise InvalidInputError(field, message)
 
 
 def _conflict(fields: Collection[str], message: str) -> InvalidInputError:

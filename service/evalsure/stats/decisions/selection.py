@@ -13,7 +13,7 @@ from evalsure.stats.decisions.requirements import LEAST_ALPHA, check_known
 from evalsure.stats.decisions.results import Terms
 from evalsure.stats.decisions.standings import in_order, own_estimates
 from evalsure.stats.decisions.summary import describe_best_set, with_doubts
-from evalsure.stats.decisions.wording import counted, digits_apart, named, number, with_interval
+from evalsure.stats.decisions.wording import counted, named, number, with_interval
 from evalsure.stats.errors import InvalidInputError, list_some
 from evalsure.stats.labels import Labels
 from evalsure.stats.results import Caveat, Caveats, Estimate
@@ -86,7 +86,8 @@ def select(
     simplest = _simplest_near_best(candidates) if complexity else None
     return Selection(
         summary=with_doubts(
-            _sentences(candidates, expected, simplest, sample.n), book.codes("sample", "models")
+            _sentences(candidates, expected, simplest, sample.n),
+            book.codes("sample") | book.codes_about(named(best)),
         ),
         best=best,
         best_set=tuple(name for name in ranked if name in unbeaten),
@@ -134,8 +135,8 @@ def _overfit(candidate: Candidate, lineup: Lineup, alpha: float) -> Caveats:
         return ()
     message = (
         f"the validation loss, {with_interval(candidate.risk, candidate.train_risk)}, is clearly above the "
-        f"training loss of {candidate.train_risk:g}. Regularise, simplify or train on more rows, and check "
-        "that both sets of rows come from the same source."
+        f"training loss of {number(candidate.train_risk, 4)}. Regularise, simplify or train on more rows, "
+        "and check that both sets of rows come from the same source."
     )
     return (Caveat("overfit", message),)
 
@@ -149,10 +150,11 @@ def _sentences(
             f"{named(best.model)}, the only candidate, has a mean loss of {with_interval(expected)} on {rows}"
         ]
     seen = best.risk.value or 0.0
+    loss = with_interval(expected)
+    if number(seen) != number(expected.value or 0.0):
+        loss = f"{number(seen)}; allowing for the luck of being chosen, expect {loss}"
     sentences = [
-        f"{named(best.model)} has the lowest mean loss of {len(candidates):,} candidates on {rows}, "
-        f"{number(seen, min(4, digits_apart(seen, expected.value)))}; allowing for the luck of being chosen, "
-        f"expect {with_interval(expected)}",
+        f"On {rows}, {named(best.model)} has the lowest mean loss of {len(candidates):,} candidates, {loss}",
         describe_best_set(
             [one.model for one in candidates if one.in_best_set],
             [one.model for one in candidates if not one.in_best_set],

@@ -81,22 +81,27 @@ class Studentized:
         return max(skewed, _sparse_reach(plain, self._z**2 * self.step, outward))
 
     def _skewed_reach(self, side: int, plain: float) -> float:
-        """Tilting a sample by h towards its long tail adds skewness × SE × h to its variance."""
-        if self.own_spreads is None or not self.standard_error:
+        if not self.standard_error:
             return plain
+        pull = self._pull(side, lead=min(1.0, max(0.0, side * self.value / self.standard_error)))
+        return pull + math.hypot(pull, plain)
+
+    def _pull(self, side: int, lead: float) -> float:
+        """Tilting a sample by h towards its long tail adds skewness × SE × h to its variance.
+
+        `lead` runs from 0 to 1 as the difference comes to lie a standard error to this side of 0.
+        """
+        if self.own_spreads is None:
+            return 0.0
         # A sample that missed the long tail understates it. The model that loses more has the longer one, so
         # the side away from 0 is taken to be as skewed as a model's own value, and one standard error more.
         inherited = max(
             sign * side * own.skewness * min(1.0, self.standard_error / (own.standard_error or math.inf))
             for sign, own in zip((1, -1), self.own_spreads, strict=True)
         )
-        seen, lead = (
-            max(0.0, side * self.skewness),
-            min(1.0, max(0.0, side * self.value / self.standard_error)),
-        )
+        seen = max(0.0, side * self.skewness)
         skewness = seen + lead * (max(0.0, inherited - seen) + _NORMAL_SKEW_ERROR / self.n_units)
-        pull = skewness * self.standard_error * self._z**2 / 2
-        return pull + math.hypot(pull, plain)
+        return skewness * self.standard_error * self._z**2 / 2
 
     def _rows_needed(self, threshold: float) -> float | None:
         distance, units = abs(self.value - threshold), self.n_units
@@ -108,6 +113,11 @@ class Studentized:
         beyond_zero = max(0.0, threshold / distance * (threshold - self.value) / distance)
         variance = error**2 / 2 + math.hypot(error**2 / 2, self.step / distance * math.sqrt(beyond_zero))
         root = self._z * math.sqrt(variance) + float(special.ndtri(POWER)) * error
+        if threshold:
+            # So is the pull of skew, which the test about 0 knows nothing of.
+            side = 1 if threshold > self.value else -1
+            pull = self._pull(side, lead=float(side * self.value > 0))
+            root = root / 2 + math.sqrt(root * root / 4 + pull / distance)
         return self.n_rows * max(needed / units, root * root)
 
 

@@ -19,7 +19,7 @@ _ROW_NOUNS = {"test_set": "row", "resampling": "split", "datasets": "data set"}
 _DOUBTS = {
     "heavy_tails": "a few extreme rows dominate",
     "few_groups": "there are few groups",
-    "small_sample": "the sample is small",
+    "small_sample": "few rows carry the result",
     "rare_class": "a class is rare",
     "not_normal": "the differences are lopsided",
     "borderline": "the finding is borderline",
@@ -107,10 +107,12 @@ def _one_verdict(findings: Findings, one: Comparison) -> str:
         return "The difference hardly varies, so its error can't be measured and nothing is shown"
     if one.verdict == "non_inferior":
         if worst == 0:
-            return f"{model} falls just short of being shown better, and is well within {margin}"
-        standing = "is worse, but" if best < 0 else "is not shown to be better, but is worse"
+            return (
+                f"{model} is not quite shown to be better, but a shortfall as large as {margin} is ruled out"
+            )
+        standing = "is worse, but by" if best < 0 else "is not shown to be better, but any shortfall is"
         at_most = number(-worst, digits_apart(-worst, findings.margin))
-        return f"{model} {standing} by at most {at_most}, within {margin}"
+        return f"{model} {standing} at most {at_most}, within {margin}"
     if best < 0:
         unsettled = f"{model} is worse, but the data can't tell whether by more than {margin}"
     elif worst == 0:
@@ -132,9 +134,9 @@ def _verdicts(findings: Findings, baseline: str) -> str:
     margin = f"the margin of {findings.margin:g}"
     readings = {
         "better": "better",
-        "non_inferior": f"at most {findings.margin:g} worse, which the margin allows",
+        "non_inferior": f"not shown to be better, but any shortfall is within {margin}",
         "worse": f"worse by more than {margin}" if findings.margin else "worse",
-        "inconclusive": "undecided, which doesn't mean equal",
+        "inconclusive": "undecided, which doesn't mean equally good",
     }
     clauses = [
         f"{names_are(models)} {reading}"
@@ -157,7 +159,7 @@ def describe_best_set(contenders: list[str], beaten: list[str]) -> str:
     if not contenders:
         return "Each model is clearly worse than some other, so none stands out"
     if len(contenders) == 1:
-        return f"{named(contenders[0])} alone is not beaten: {names_are(beaten)} clearly worse than the best"
+        return f"Only {named(contenders[0])} can be the best: {names_are(beaten)} ruled out"
     unsettled = f"The data can't tell which of {names(contenders)} is best, which doesn't make them equal"
     return f"{unsettled}; {names_are(beaten)} ruled out" if beaten else unsettled
 
@@ -167,7 +169,7 @@ def _gate(findings: Findings, checks: list[Check]) -> str:
     stated = f"The gate {_GATE_VERBS[outcome]}"
     # The sentence before this one has already given the overall verdicts.
     if claims := [check.claim for check in checks if not check.about_overall_difference]:
-        more = f", with {len(claims) - 1:,} more like it" if claims[1:] else ""
+        more = f" (one of {len(claims):,} such reasons)" if claims[1:] else ""
         claim = "each model judged clears the worst acceptable value" if more and outcome == "pass" else ""
         stated += f"{', and' if len(claims) < len(checks) else ':'} {claim or claims[0] + more}"
     if outcome == "pass" and findings.baseline is not None and findings.slices:
