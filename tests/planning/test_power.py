@@ -126,3 +126,11 @@ class TestSolving:
 )
 def test_bad_input_names_its_field(api, body, pointer):
     assert pointer in api.refused("plan/power", **body)
+
+
+@pytest.mark.parametrize(("n", "wins"), [(n, wins) for n in (7, 12, 21, 30) for wins in (n - 1, n - 2)])
+def test_mcnemar_power_counts_a_p_value_that_equals_alpha(api, n, wins):
+    alpha = sum(math.comb(n, k) for k in range(wins, n + 1)) / 2**n
+    body = {"test": "mcnemar", "difference": 0.8, "discordance": 1, "alternative": "greater"}
+    found = api.ok("plan/power", **body, n=n, alpha=alpha)
+    assert found["power"] == pytest.approx(stats.binom.sf(wins - 1, n, 0.9))

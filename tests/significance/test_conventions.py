@@ -111,3 +111,15 @@ def test_bad_input_is_pointed_at(api, route, body, pointer):
 def test_huge_work_is_refused_before_it_starts(api, route, options):
     refusal = api.refused(f"tests/{route}", status=413, a=np.ones(50_000), b=np.zeros(50_000), **options)
     assert "max_resampled_rows" in refusal["detail"]
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "field"),
+    [
+        ("mcnemar", {"table": [[5, 2], [3, 4]], "method": "chi2"}, "/method"),
+        ("5x2cv", {"a": list(range(10)), "b": [0] * 10}, "/method"),
+        ("sign", {"wins": 3, "losses": 1, "alpha": 0.95}, "/alpha"),
+    ],
+)
+def test_a_conflict_with_one_side_points_to_both_fields(api, route, body, field):
+    assert {"/alternative", field} <= api.refused(f"tests/{route}", **body, alternative="less").keys()

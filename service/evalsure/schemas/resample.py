@@ -11,6 +11,7 @@ from evalsure.schemas.scalars import Count, Flag, Number, PositiveCount, Resampl
 from evalsure.stats.arrays import MAX_EXACT_INTEGER, Floats
 from evalsure.stats.errors import InvalidInputError, quote
 from evalsure.stats.labels import Labels
+from evalsure.stats.resampling.group_sides import Balance
 
 
 def _stratify_kind(fields: Mapping[str, Any]) -> Kind:
@@ -70,7 +71,7 @@ class KFoldRequest(DesignRequest):
     )
     n_repeats: Resamples = Field(1, description="How many times to make the folds afresh.")
     shuffle: Flag = Field(True, description="If false, the folds follow the row order and ignore `seed`.")
-    balance: Literal["rows", "classes"] = Field(
+    balance: Balance = Field(
         "rows",
         description="With `groups` and `stratify`, what comes first where both can't be had: folds of even "
         "size, or every class in every fold.",

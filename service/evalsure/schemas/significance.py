@@ -21,6 +21,13 @@ from evalsure.schemas.scalars import Count, Flag, Label, NonNegative, Positive, 
 from evalsure.stats.arrays import Floats
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.labels import Labels
+from evalsure.stats.significance.adjust import AdjustMethod
+from evalsure.stats.significance.cross_validation import FiveByTwoMethod
+from evalsure.stats.significance.evidence import Alternative
+from evalsure.stats.significance.mcnemar import McNemarMethod
+from evalsure.stats.significance.post_hoc import PostHoc
+from evalsure.stats.significance.sign import TieMethod
+from evalsure.stats.significance.signed_ranks import WilcoxonMethod, ZeroMethod
 
 _ALPHA = "The accepted chance of a false alarm."
 _GROUPS = "One label per row. Rows of a group are dependent: one patient, one sender, one prompt."
@@ -30,7 +37,7 @@ _SUMMARY = "One sentence to quote."
 
 class TwoModelRequest(Request):
     alpha: Probability = Field(0.05, description=_ALPHA)
-    alternative: Literal["two-sided", "greater", "less"] = Field(
+    alternative: Alternative = Field(
         "two-sided", description="What to look for in a − b. Choose a side before seeing the data."
     )
     higher_is_better: Flag | None = Field(
@@ -53,7 +60,7 @@ class SignRequest(TwoModelRequest):
     wins: Count | None = Field(None, description="How often a beat b.")
     losses: Count | None = Field(None, description="How often b beat a.")
     ties: Count = Field(0, description="How often neither did.")
-    tie_method: Literal["drop", "split", "random"] = Field(
+    tie_method: TieMethod = Field(
         "drop", description="Leave ties out, share them evenly, or give each to a side by `seed`."
     )
 
@@ -70,12 +77,12 @@ class WelchRequest(TwoModelRequest):
 
 
 class WilcoxonRequest(PairedRequest):
-    zero_method: Literal["drop", "pratt", "split"] = Field(
+    zero_method: ZeroMethod = Field(
         "drop",
         description="Rows where a equals b: leave them out, rank them and then leave them out (`pratt`), or "
         "give half of their ranks to each side.",
     )
-    method: Literal["auto", "exact", "normal"] = Field(
+    method: WilcoxonMethod = Field(
         "auto", description="How to find the p-value. `auto` is exact up to 200 rows that differ."
     )
 
@@ -107,7 +114,7 @@ class McNemarRequest(TwoModelRequest):
     table: SmallMatrix | None = Field(
         None, description="Row counts: `[[both right, only a], [only b, neither]]`."
     )
-    method: Literal["exact", "mid_p", "chi2", "score"] = Field(
+    method: McNemarMethod = Field(
         "exact",
         description="`exact` always holds its level. `chi2` has a continuity correction, and is two-sided.",
     )
@@ -153,7 +160,7 @@ class FiveByTwoRequest(TwoModelRequest):
         description="Learner a's 10 scores: both folds of repeat 1, then of repeat 2, and so on."
     )
     b: ValueColumn = Field(description="Learner b's, on the same splits in the same order.")
-    method: Literal["f", "t"] = Field("f", description="Alpaydin's F, which is two-sided, or Dietterich's t.")
+    method: FiveByTwoMethod = Field("f", description="Alpaydin's F, which is two-sided, or Dietterich's t.")
 
 
 class FriedmanRequest(Request):
@@ -161,7 +168,7 @@ class FriedmanRequest(Request):
     higher_is_better: Flag = Field(description="True for scores such as accuracy, false for losses.")
     alpha: Probability = Field(0.05, description=_ALPHA)
     tie_correction: Flag = Field(True, description="Whether the statistic allows for tied ranks.")
-    post_hoc: Literal["wilcoxon_holm", "nemenyi"] = Field(
+    post_hoc: PostHoc = Field(
         "wilcoxon_holm",
         description="How pairs are compared: by their own scores, or (`nemenyi`) by mean ranks, which "
         "depend on the other models.",
@@ -170,7 +177,7 @@ class FriedmanRequest(Request):
 
 class AdjustRequest(Request):
     p_values: NumberColumn = Field(description="The p-values of every test that was run, significant or not.")
-    method: Literal["holm", "bonferroni", "sidak", "bh", "by"] = Field(
+    method: AdjustMethod = Field(
         "holm",
         description="`holm`, `bonferroni` and `sidak` limit the chance of any false discovery; `bh` and `by` "
         "the expected share of them. `sidak` and `bh` assume independent or positively related tests.",

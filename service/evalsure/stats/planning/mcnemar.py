@@ -11,6 +11,7 @@ from evalsure.stats.arrays import Floats
 from evalsure.stats.bounds.search import smallest_whole
 from evalsure.stats.planning.hypothesis import Hypothesis
 from evalsure.stats.significance.evidence import Alternative
+from evalsure.stats.significance.sign import heads_at_least
 
 # Up to this many expected disagreements the power is summed; beyond, its normal limit takes over.
 _MAX_SUMMED = 50_000
@@ -113,10 +114,10 @@ def _likely_counts(n: int, p: float) -> tuple[Floats, Floats]:
 def _wins_needed(tail: float, block: int) -> Floats:
     """The fewest wins that the sign test finds significant, for each number of trials in a block."""
     start = block * _BLOCK
-    wins = bisect_left(range(start + 2), True, key=lambda k: _at_least(k, start, 0.5) <= tail)
+    wins = bisect_left(range(start + 2), True, key=lambda k: heads_at_least(k, start) <= tail)
     needed = np.empty(_BLOCK)
     for trials in range(start, start + _BLOCK):
-        wins += _at_least(wins, trials, 0.5) > tail
+        wins += heads_at_least(wins, trials) > tail
         needed[trials - start] = wins
     return needed
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from scipy import special
 
-from evalsure.stats.errors import InvalidInputError
+from evalsure.stats.errors import Fault, InvalidInputError
 from evalsure.stats.results import Caveat, Caveats, Estimate
 
 Alternative = Literal["two-sided", "greater", "less"]
@@ -27,9 +27,8 @@ class Question:
 
     def __post_init__(self) -> None:
         if self.tail >= 0.5:
-            raise InvalidInputError(
-                "alpha", "A one-sided test needs an alpha below 0.5. Send the error rate, such as 0.05."
-            )
+            message = "A one-sided test needs an alpha below 0.5. Send the error rate, such as 0.05."
+            raise InvalidInputError("alpha", message, Fault(("alternative",), message))
 
     @property
     def tail(self) -> float:
@@ -64,10 +63,10 @@ class Question:
 
     def require_two_sided(self, method: str, instead: str) -> None:
         if self.alternative != "two-sided":
-            raise InvalidInputError(
-                "alternative",
-                f"The method {method} is two-sided only. Leave alternative out, or use the method {instead}.",
+            message = (
+                f"The method {method} is two-sided only. Drop alternative, or use method {instead}."
             )
+            raise InvalidInputError("alternative", message, Fault(("method",), message))
 
 
 @dataclass(frozen=True, slots=True)
