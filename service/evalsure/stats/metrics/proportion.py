@@ -51,11 +51,11 @@ class Shares:
     @cached_property
     def variance(self) -> Floats:
         units = np.maximum(self._sum(self.trials > 0), 1)
-        return self._sum(np.nan_to_num(self.influence) ** 2) * (units - 1) / units
+        return np.asarray(self._sum(np.nan_to_num(self.influence) ** 2) * (units - 1) / units, np.float64)
 
     @cached_property
     def effective_units(self) -> Floats:
-        return np.asarray(1 / self._sum((self.trials / self.totals[self.which]) ** 2), np.float64)
+        return 1 / self._sum((self.trials / self.totals[self.which]) ** 2)
 
     def intervals(self, name: IntervalName, tail: float) -> tuple[Floats, Floats, Floats, str]:
         """Lower ends, upper ends, standard errors and the method."""
