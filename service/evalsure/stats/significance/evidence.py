@@ -63,9 +63,7 @@ class Question:
 
     def require_two_sided(self, method: str, instead: str) -> None:
         if self.alternative != "two-sided":
-            message = (
-                f"The method {method} is two-sided only. Drop alternative, or use method {instead}."
-            )
+            message = f"The method {method} is two-sided only. Drop alternative, or use method {instead}."
             raise InvalidInputError("alternative", message, Fault(("method",), message))
 
 
