@@ -196,9 +196,7 @@ def check_counts(counts: Floats, field: str) -> None:
     reject_where(
         (counts < 0) | (counts != np.floor(counts)),
         field,
-        lambda place: (
-            f"A count is a whole number, 0 or more, not {counts[place]:g}. For importance, use weights."
-        ),
+        lambda place: f"A count is a whole number, 0 or more, not {counts[place]:g}. Send numbers of rows.",
     )
     if not counts.any():
         raise InvalidInputError(field, "Every count is 0. Send at least one row.")

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evalsure.stats.arrays import Flags, Floats, sums_by
+from evalsure.stats.arrays import Flags, Floats, Ints, by_blocks, sums_by
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval
 from evalsure.stats.metrics.confusion import Predictions, Tallies, UnitTallies
@@ -70,9 +70,12 @@ class ClassSums(BoundedStatistic):
 
     @cached_property
     def influence(self) -> Floats:
+        return by_blocks(self._influence_of, np.arange(len(self.sample.unit_counts)), self.sample.unit_counts)
+
+    def _influence_of(self, consecutive_units: Ints, counts: Floats) -> Floats:
         # One row of billions moves the value by less than its rounding, so take out a block and divide.
-        block = np.maximum(1.0, self.sample.unit_counts * 1e-6)
-        units = self._data.unit_tallies
+        block = np.maximum(1.0, counts * 1e-6)
+        units = self._data.unit_tallies.between(consecutive_units[0], consecutive_units[-1] + 1)
         taken = Tallies(*(-tally * block[units.units] for tally in units.added))
         return -self._change(replace(units, added=taken), len(block)) / block
 

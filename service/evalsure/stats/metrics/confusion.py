@@ -39,11 +39,17 @@ class Tallies(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class UnitTallies:
-    """What each unit adds to each class that it touches: a sparse table."""
+    """What each unit adds to each class that it touches: a sparse table, in the order of the units."""
 
     units: Ints
     classes: Ints
     added: Tallies
+
+    def between(self, first: int, stop: int) -> "UnitTallies":
+        """The entries of these units, which are numbered anew from 0."""
+        entries = slice(*np.searchsorted(self.units, [first, stop]))
+        added = Tallies(*(tally[entries] for tally in self.added))
+        return UnitTallies(self.units[entries] - first, self.classes[entries], added)
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,16 +166,15 @@ class Predictions:
         return self.tally_units(self.sample.row_weight)
 
     def tally_units(self, row_weight: Floats) -> UnitTallies:
-        sample, wrong = self.sample, np.flatnonzero(~self.correct)
-        rows = np.concatenate([np.arange(sample.n_rows), wrong])
-        classes = np.concatenate([self.truth, self.predicted[wrong]])
+        """A row has an entry for its true class, and next, if it is wrong, one for the predicted class."""
+        sample = self.sample
+        rows = np.repeat(np.arange(sample.n_rows), 2 - self.correct)
+        is_second = np.concatenate([[False], rows[1:] == rows[:-1]])
+        classes = self.truth[rows]
+        classes[is_second] = self.predicted[~self.correct]
         mass = row_weight if sample.groups is None or sample.counts is None else row_weight * sample.counts
-        none = np.zeros(len(wrong))
-        added = Tallies(
-            np.concatenate([mass * self.correct, none]),
-            np.concatenate([mass * ~self.correct, none]),
-            np.concatenate([np.zeros(sample.n_rows), mass[wrong]]),
-        )
+        mass, is_right = mass[rows], self.correct[rows]
+        added = Tallies(mass * is_right, mass * ~(is_right | is_second), mass * is_second)
         if sample.groups is None:
             return UnitTallies(rows, classes, added)
         entries, keys = encode_integers(sample.groups[rows] * self.n_classes + classes)

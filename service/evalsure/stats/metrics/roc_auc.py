@@ -137,7 +137,8 @@ class _RunsAuc(RocAuc):
 
     def resampled(self, resamples: Resamples) -> Floats:
         positives, negatives = resamples.masses[:, : self._size], resamples.masses[:, self._size :]
-        at_or_above = np.cumsum(positives, axis=1)
+        # Integers add up several times faster than floats, whose every step waits for the one before.
+        at_or_above = np.cumsum(positives.astype(np.int64), axis=1).astype(np.float64)
         pairs = (
             np.vecdot(at_or_above, negatives)
             - np.vecdot(positives[:, self._tied], negatives[:, self._tied]) / 2
