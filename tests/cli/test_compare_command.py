@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import socket
@@ -12,7 +13,9 @@ from typer.testing import CliRunner
 
 from evalsure import __version__, uploads
 from evalsure.cli import app
+from evalsure.cli.terminal import print_comparison
 from evalsure.routers import OPERATIONS
+from evalsure.schemas.decisions import CompareResult
 
 ROOT = Path(__file__).parents[2]
 CANCER = ROOT / "examples" / "breast_cancer.csv"
@@ -201,3 +204,16 @@ def test_a_terminal_shows_progress_and_a_closed_pipe_keeps_the_code():
 
 def test_the_version():
     assert CliRunner().invoke(app, ["--version"]).stdout == f"evalsure {__version__}\n"
+
+
+@pytest.mark.parametrize("width", [40, 60, 120])
+def test_a_narrow_terminal_cuts_no_number_or_verdict_in_two(monkeypatch, width):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setenv("COLUMNS", str(width))
+    monkeypatch.setenv("TERM", "xterm")
+    answer = compare(*PAIR, "--baseline", "tree", "--margin", 0.01, "--format", "json").stdout
+    print_comparison(CompareResult.model_validate_json(answer), screen := Terminal())
+    assert all(whole in screen.getvalue() for whole in ("non-inferior", "+0.044", "Difference"))

@@ -1,18 +1,20 @@
 """Output for a terminal. Everything goes through `Text`, so `[red]` in a name stays as it is."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import IO
 
 from rich import box
 from rich import table as rich_table
 from rich.console import Console
+from rich.padding import Padding
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from evalsure.cli.exits import ExitCode
 from evalsure.reports.compare import tables, wording
-from evalsure.reports.page import Badge, Table
+from evalsure.reports.page import Badge, Column, Table
 from evalsure.reports.text import visible
 from evalsure.schemas.decisions import CompareResult
 
@@ -76,16 +78,30 @@ def _print_table(screen: _Screen, table: Table) -> None:
         return
     grid = rich_table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in table.columns:
-        # Folding, since a number that is cut short reads as another number.
-        grid.add_column(
-            screen.text(column.title), justify="right" if column.kind == "number" else "left", overflow="fold"
-        )
-    for row in table.fitted_rows(56):
-        grid.add_row(*(_cell(screen, cell) for cell in row))
+        grid.add_column(screen.text(column.title), justify="right" if column.kind == "number" else "left")
+    rows = [[_cell(screen, cell) for cell in row] for row in table.fitted_rows(56)]
+    for row in rows:
+        grid.add_row(*row)
     screen.print()
-    screen.print(grid)
+    if screen.measure(grid, options=screen.options.update_width(_UNWRAPPED)).maximum <= screen.width:
+        screen.print(grid)
+    else:
+        # Squeezed columns would cut numbers and verdicts in two.
+        for row in rows:
+            _print_record(screen, table.columns, row)
     if table.note:
         screen.print(screen.text(table.note, "dim"))
+
+
+def _print_record(screen: _Screen, columns: Sequence[Column], row: Sequence[Text]) -> None:
+    name, *cells = row
+    stated = (
+        screen.text(f"{column.title}: ") + cell
+        for column, cell in zip(columns[1:], cells, strict=True)
+        if cell.plain
+    )
+    screen.print(name, style="bold")
+    screen.print(Padding(screen.text(" · ").join(stated), (0, 0, 0, 2), expand=False))
 
 
 def _cell(screen: _Screen, cell: str | Badge) -> Text:
