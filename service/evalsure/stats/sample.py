@@ -97,6 +97,18 @@ class Sample:
         """The weight of the row that a random piece of the mass belongs to."""
         return 1.0 if self.weights is None else float(self.mass @ self.weights) / self.total_mass
 
+    def mass_and_squares(self, rows: Flags) -> tuple[float, float]:
+        """The sum of these rows' weights, and of their squares."""
+        mass = self.mass * rows
+        return float(mass.sum()), float(mass @ self.row_weight)
+
+    def typical_weight_of(self, rows: Flags) -> float:
+        """Among these rows; among all where they have no mass. Classes are often weighted differently."""
+        if self.weights is None:
+            return 1.0
+        mass, squares = self.mass_and_squares(rows)
+        return squares / mass if squares else self.typical_weight
+
     @property
     def effective_rows(self) -> float:
         """Kish's effective number of rows, whatever their groups."""

@@ -49,21 +49,26 @@ class AveragePrecision(BoundedStatistic):
 
     def _fall_per_row(self) -> Floats:
         """How far the positives' summed precision, less the value for each, falls without each row."""
-        ranking, weight, value = self.ranking, self.sample.typical_weight, self.value or 0.0
+        ranking, value = self.ranking, self.value or 0.0
+        of_positive, of_negative = ranking.class_weights
         positives = ranking.masses[0]
         found, false = (np.cumsum(mass) for mass in ranking.masses)
 
-        def per_row_gone(mass: Floats, flagged: Floats) -> Floats:
+        def per_row_gone(mass: Floats, flagged: Floats, weight: float = of_positive) -> Floats:
             return quotient(quotient(mass, flagged), np.maximum(flagged - weight, flagged / 2))
 
         def with_own(others: Floats, tp: Floats, fp: Floats) -> Floats:
             return (
-                others + np.maximum(quotient(tp, tp + fp) - weight * per_row_gone(fp, tp + fp), 0.0) - value
+                others
+                + np.maximum(quotient(tp, tp + fp) - of_positive * per_row_gone(fp, tp + fp), 0.0)
+                - value
             )
 
         lost = by_blocks(lambda own, tp, fp: own * per_row_gone(fp, tp + fp), positives, found, false)
         lost = by_blocks(with_own, _accumulate_upward(lost), found, false)
-        gained = by_blocks(lambda own, tp, fp: own * per_row_gone(tp, tp + fp), positives, found, false)
+        gained = by_blocks(
+            lambda own, tp, fp: own * per_row_gone(tp, tp + fp, of_negative), positives, found, false
+        )
         del found, false
         _accumulate_upward(gained)
         return by_blocks(
@@ -74,12 +79,18 @@ class AveragePrecision(BoundedStatistic):
 
     @property
     def leverage(self) -> tuple[float, float]:
-        area, step = self.value or 0.0, self.sample.share_of_one_more(self.ranking.totals[0])
+        area, step = self.value or 0.0, self.ranking.shares_of_one_more[0]
         return area * step, (1 - area) * step
 
     @property
     def steps(self) -> tuple[float, float]:
-        return 0.0, 0.0
+        """Where negatives outweigh positives, one of them near the top costs more than the rows seen show."""
+        of_positive, of_negative = self.ranking.class_weights
+        if of_negative <= of_positive:
+            return 0.0, 0.0
+        positives, negatives = self.ranking.masses
+        negatives = np.concatenate([negatives[:1] + (of_negative - of_positive) / 2, negatives[1:]])
+        return max((self.value or 0.0) - float(_step_sum(positives, negatives)), 0.0), 0.0
 
     @property
     def fewest_trials(self) -> float:

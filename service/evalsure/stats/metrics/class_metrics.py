@@ -90,7 +90,8 @@ def _rate(name: str, *, of_predicted: bool, positive: bool, right: bool) -> Metr
         true, predicted = data.binary
         trials = (predicted if of_predicted else true) == positive
         because = f"no row is {kind}. Send rows that are, or check pos_label."
-        return Proportion((true == predicted) == right, trials, data.sample, because)
+        sources = (true == positive, true != positive) if of_predicted else None
+        return Proportion((true == predicted) == right, trials, data.sample, because, sources=sources)
 
     return _binary(name, statistic, higher_is_better=right)
 
@@ -99,7 +100,9 @@ def _f1(data: Predictions) -> Statistic:
     true, predicted = data.binary
     because = "no row is positive or predicted positive. Send rows that are, or check pos_label."
     return Transformed(
-        Proportion(true & predicted, true | predicted, data.sample, because), f1_of_jaccard, f1_slope
+        Proportion(true & predicted, true | predicted, data.sample, because, sources=(true, ~true)),
+        f1_of_jaccard,
+        f1_slope,
     )
 
 

@@ -105,14 +105,15 @@ class ClassSums(BoundedStatistic):
         own = np.lexsort((tallies.fn, tallies.tp, -size))[: max(2, np.count_nonzero(size))]
         other = np.where(own == own[0], own[1], own[0])
         trial = np.arange(len(own))
-        one, none = np.full(len(own), self.sample.typical_weight), np.zeros(len(own))
+        of_own, of_other = self._data.class_weights[own], self._data.class_weights[other]
+        none = np.zeros(len(own))
         change = UnitTallies(
             np.concatenate([trial, *(2 * [trial + len(own)]), *(2 * [trial + 2 * len(own)])]),
             np.concatenate([own, own, other, other, own]),
             Tallies(
-                np.concatenate([one, none, none, none, none]),
-                np.concatenate([none, one, none, one, none]),
-                np.concatenate([none, none, one, none, one]),
+                np.concatenate([of_own, none, none, none, none]),
+                np.concatenate([none, of_own, none, of_other, none]),
+                np.concatenate([none, none, of_own, none, of_other]),
             ),
         )
         moves = self._change(change, 3 * len(own))

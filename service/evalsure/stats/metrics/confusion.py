@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalsure.stats.arrays import Flags, Floats, Ints, sums_by
+from evalsure.stats.arrays import Flags, Floats, Ints, quotient, sums_by
 from evalsure.stats.errors import FieldPath, InvalidInputError
 from evalsure.stats.labels import Label, Labels, encode_integers
 from evalsure.stats.metrics.classes import Classes
@@ -162,18 +162,30 @@ class Predictions:
         return self.tally(np.ones(self.sample.n_rows) if counts is None else counts)
 
     @cached_property
-    def unit_tallies(self) -> UnitTallies:
-        return self.tally_units(self.sample.row_weight)
+    def squared_tallies(self) -> Tallies:
+        """Sums of squared weights."""
+        return (
+            self.tallies
+            if self.sample.weights is None
+            else self.tally(self.sample.mass * self.sample.weights)
+        )
 
-    def tally_units(self, row_weight: Floats) -> UnitTallies:
+    @cached_property
+    def class_weights(self) -> Floats:
+        """The typical weight of each class's true rows; of all rows for a class that has none."""
+        typical = quotient(self.squared_tallies.true(), self.tallies.true())
+        return np.where(typical > 0, typical, self.sample.typical_weight)
+
+    @cached_property
+    def unit_tallies(self) -> UnitTallies:
         """A row has an entry for its true class, and next, if it is wrong, one for the predicted class."""
         sample = self.sample
         rows = np.repeat(np.arange(sample.n_rows), 2 - self.correct)
         is_second = np.concatenate([[False], rows[1:] == rows[:-1]])
         classes = self.truth[rows]
         classes[is_second] = self.predicted[~self.correct]
-        mass = row_weight if sample.groups is None or sample.counts is None else row_weight * sample.counts
-        mass, is_right = mass[rows], self.correct[rows]
+        mass = (sample.row_weight if sample.groups is None else sample.mass)[rows]
+        is_right = self.correct[rows]
         added = Tallies(mass * is_right, mass * ~(is_right | is_second), mass * is_second)
         if sample.groups is None:
             return UnitTallies(rows, classes, added)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats, Ints, quotient, sums_by
+from evalsure.stats.arrays import Flags, Floats, Ints, quotient, sums_by
+from evalsure.stats.intervals.shares import Shares, Side
 from evalsure.stats.labels import encode_integers
 from evalsure.stats.metrics.calibration_error import bin_of
-from evalsure.stats.metrics.proportion import Shares
 from evalsure.stats.metrics.ranking import Ranking
 
 MAX_POINTS = 500
@@ -73,19 +73,18 @@ def _calibration(ranking: Ranking, n_bins: int, tail: float) -> CalibrationCurve
     sample, scores = ranking.sample, ranking.thresholds[ranking.level]
     bins = bin_of(scores, n_bins)
     if sample.groups is None:
-        entry, which, mass, occurrences = (
-            np.arange(sample.n_rows),
-            bins,
-            sample.row_weight,
-            sample.unit_counts,
-        )
+        entry, which, mass, occurrences = np.arange(len(bins)), bins, sample.row_weight, sample.unit_counts
     else:
         entry, keys = encode_integers(sample.groups * n_bins + bins)
         which, mass, occurrences = keys % n_bins, sample.mass, np.ones(len(keys))
-    hits, trials, squares = (
-        sums_by(entry, mass * x, len(which)) for x in (ranking.positive, 1, sample.row_weight)
-    )
-    shares = Shares(n_bins, which, hits, trials, occurrences, None if sample.is_simple else squares)
+    hits, trials = (sums_by(entry, mass * rows, len(which)) for rows in (ranking.positive, 1))
+
+    def side(rows: Flags) -> Side:
+        masses, squares = (sums_by(bins, sample.mass * rows * x, n_bins) for x in (1, sample.row_weight))
+        return Side(masses, squares, sample.typical_weight_of(rows))
+
+    sides = None if sample.is_simple else (side(ranking.positive), side(~ranking.positive))
+    shares = Shares(n_bins, which, hits, trials, occurrences, sides, sample.groups is not None)
     lower, upper, *_ = shares.intervals("auto", tail)
     used = np.flatnonzero(shares.totals)
     return CalibrationCurve(

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalsure.stats.arrays import Flags, Floats
+from evalsure.stats.arrays import Flags, Floats, quotient
 from evalsure.stats.errors import quote
 from evalsure.stats.intervals.bootstrap import Resamples, percentile_interval, replicates
+from evalsure.stats.intervals.shares import Shares, Side
 from evalsure.stats.labels import Label
 from evalsure.stats.metrics.confusion import Predictions, Tallies
 from evalsure.stats.metrics.definition import NO_WIDTH, TOO_NARROW, explained, is_narrower
 from evalsure.stats.metrics.evaluation import Options
-from evalsure.stats.metrics.proportion import Shares
 from evalsure.stats.metrics.transformed import f1_of_jaccard, f1_slope
 from evalsure.stats.results import Caveat, Caveats, Estimate
 
@@ -46,15 +46,36 @@ def _trials(tallies: Tallies) -> tuple[Floats, Floats, Floats]:
     return tallies.predicted(), tallies.true(), tallies.involved()
 
 
+def _sides(data: Predictions) -> list[tuple[Side, Side]]:
+    """The hits and misses of precision, recall and the Jaccard index."""
+    mass, squares, own = data.tallies, data.squared_tallies, data.class_weights
+    others = quotient(squares.true().sum() - squares.true(), mass.true().sum() - mass.true())
+    others = np.where(others > 0, others, data.sample.typical_weight)
+    hits = Side(mass.tp, squares.tp, own)
+    return [
+        (hits, Side(mass.fp, squares.fp, others)),
+        (hits, Side(mass.fn, squares.fn, own)),
+        (hits, Side(mass.fp + mass.fn, squares.fp + squares.fn, others)),
+    ]
+
+
 def per_class(
     data: Predictions, support: list[float], options: Options
 ) -> tuple[list[ClassMetrics], Caveats]:
     sample, units = data.sample, data.unit_tallies
-    squares = (None,) * 3 if sample.is_simple else _trials(data.tally_units(sample.row_weight**2).added)
+    sides = [None] * 3 if sample.is_simple else _sides(data)
     occurrences = sample.unit_counts[units.units]
     shares = [
-        Shares(data.n_classes, units.classes, units.added.tp, trials, occurrences, squared)
-        for trials, squared in zip(_trials(units.added), squares, strict=True)
+        Shares(
+            data.n_classes,
+            units.classes,
+            units.added.tp,
+            trials,
+            occurrences,
+            both,
+            sample.groups is not None,
+        )
+        for trials, both in zip(_trials(units.added), sides, strict=True)
     ]
     affordable = data.n_classes * options.n_resamples <= MAX_BOOTSTRAPPED
     bootstrapped = options.interval == "bootstrap" and affordable

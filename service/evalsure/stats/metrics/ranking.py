@@ -55,6 +55,17 @@ class Ranking:
         return float(self.masses[0].sum()), float(self.masses[1].sum())
 
     @cached_property
+    def class_weights(self) -> tuple[float, float]:
+        """The typical weight of a positive row and of a negative one."""
+        return self.sample.typical_weight_of(self.positive), self.sample.typical_weight_of(~self.positive)
+
+    @property
+    def shares_of_one_more(self) -> tuple[float, float]:
+        """The part of its class's mass that one further positive row, or negative row, would hold."""
+        (positives, negatives), (of_positive, of_negative) = self.totals, self.class_weights
+        return of_positive / (positives + of_positive), of_negative / (negatives + of_negative)
+
+    @cached_property
     def effective_units(self) -> tuple[float, float]:
         """How many independent, equal units the positives and the negatives are worth."""
         if self.sample.is_simple:

@@ -69,12 +69,14 @@ class RocAuc(BoundedStatistic):
 
     @property
     def leverage(self) -> tuple[float, float]:
-        area, step = self.value or 0.0, self.sample.share_of_one_more(min(self.ranking.totals))
+        area, step = self.value or 0.0, max(self.ranking.shares_of_one_more)
         return area * step, (1 - area) * step
 
     @property
     def steps(self) -> tuple[float, float]:
-        return 0.0, 0.0
+        """One more row that the model knows nothing about, and so ranks at random."""
+        pull = (0.5 - (self.value or 0.0)) * max(self.ranking.shares_of_one_more)
+        return max(-pull, 0.0), max(pull, 0.0)
 
     @property
     def bias(self) -> float:

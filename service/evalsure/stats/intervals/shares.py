@@ -1,0 +1,121 @@
+"""Intervals for many proportions at once, whose rows may have weights and groups."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from evalsure.stats.arrays import Flags, Floats, Ints, quotient
+from evalsure.stats.intervals.binomial import beta_quantile, clopper_pearson, wilson
+from evalsure.stats.intervals.bounded import effective_trials, small_sample_factor
+from evalsure.stats.intervals.interval import IntervalName
+from evalsure.stats.intervals.jackknife import ratio_influence
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """The rows that are hits, or those that are misses, of each proportion."""
+
+    mass: Floats
+    squares: Floats
+    """The sum of their squared weights."""
+    unseen_weight: Floats | float
+    """The typical weight of the rows that could have been among them."""
+
+
+def weighted_lower_end(own: Side, other: Side, tail: float) -> Floats:
+    """Of the `own` side's share: Clopper–Pearson, as Fay and Feuer extend it to weights.
+
+    Each side's mass is a gamma variable with its mean and variance, after one more row joins the other side.
+    """
+    further = np.maximum(other.unseen_weight, quotient(other.squares, other.mass))
+    other_mass = other.mass + further
+    own_scale, other_scale = own.squares / own.mass, (other.squares + further**2) / other_mass
+    share = beta_quantile(own.mass / own_scale, other_mass / other_scale, tail, upper=False)
+    return np.nan_to_num(share * own_scale / (share * own_scale + (1 - share) * other_scale))
+
+
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """An entry is what one unit adds to one of the proportions."""
+
+    size: int
+    which: Ints
+    hits: Floats
+    trials: Floats
+    occurrences: Floats
+    sides: tuple[Side, Side] | None
+    """The hits and the misses; None where rows are independent and unweighted."""
+    is_grouped: bool
+
+    def _sum(self, per_entry: Floats | Flags) -> Floats:
+        if self.size == 1:
+            return np.array([(self.occurrences * per_entry).sum()])
+        return np.bincount(self.which, self.occurrences * per_entry, self.size).astype(np.float64)
+
+    @cached_property
+    def totals(self) -> Floats:
+        return self._sum(self.trials)
+
+    @cached_property
+    def values(self) -> Floats:
+        """NaN where there is no trial."""
+        with np.errstate(invalid="ignore"):
+            return np.minimum(self._sum(self.hits) / self.totals, 1.0)
+
+    @property
+    def influence(self) -> Floats:
+        residuals = self.hits - self.values[self.which] * self.trials
+        return ratio_influence(residuals, self.trials, self.totals[self.which])
+
+    @cached_property
+    def _n_units(self) -> Floats:
+        return np.maximum(self._sum(self.trials > 0), 1)
+
+    @cached_property
+    def _variance(self) -> Floats:
+        return np.asarray(self._sum(np.nan_to_num(self.influence) ** 2) * (1 - 1 / self._n_units), np.float64)
+
+    @cached_property
+    def _effective_units(self) -> Floats:
+        return 1 / self._sum((self.trials / self.totals[self.which]) ** 2)
+
+    def _effective_trials(self, hits: Side, misses: Side, tail: float) -> Floats:
+        """Korn and Graubard's, and never more than if the rows were independent."""
+        values, units, squares = self.values, self._effective_units, hits.squares + misses.squares
+        # Weights below 1e-154 of the largest have no square; each unit is then worth one row.
+        rows = np.where(squares > 1e-300, self.totals**2 / squares, units)
+        if_independent = (
+            hits.mass * misses.mass / ((1 - values) ** 2 * hits.squares + values**2 * misses.squares)
+        )
+        most = np.where(np.isfinite(if_independent) & (if_independent > 0), if_independent, rows)
+        trials = effective_trials(values, self._variance, at_least=units, at_most=most)
+        return trials * small_sample_factor(units - 1, tail) / small_sample_factor(rows - 1, tail)
+
+    def intervals(self, name: IntervalName, tail: float) -> tuple[Floats, Floats, Floats, str]:
+        """Lower ends, upper ends, standard errors and the method."""
+        with np.errstate(all="ignore"):
+            values = self.values
+            if name == "t":
+                errors = np.sqrt(self._variance)
+                reach = np.nan_to_num(-special.stdtrit(self._effective_units - 1, tail) * errors, nan=1.0)
+                return np.maximum(values - reach, 0.0), np.minimum(values + reach, 1.0), errors, "t"
+            if self.sides is None:
+                formula, method = (
+                    (wilson, "wilson") if name == "wilson" else (clopper_pearson, "clopper_pearson")
+                )
+                errors = np.sqrt(values * (1 - values) / self.totals)
+                return *formula(self._sum(self.hits), self.totals, tail), errors, method
+            # The jackknife sees no spread in a lone unit, which at worst is a single trial.
+            errors = np.sqrt(np.where(self._n_units < 2, values * (1 - values), self._variance))
+            hits, misses = self.sides
+            if name == "wilson":
+                trials = self._effective_trials(hits, misses, tail)
+                return *wilson(values * trials, trials, tail), errors, "wilson_effective_n"
+            lower, upper = weighted_lower_end(hits, misses, tail), 1 - weighted_lower_end(misses, hits, tail)
+            if not self.is_grouped:
+                return lower, upper, errors, "weighted_clopper_pearson"
+            trials = self._effective_trials(hits, misses, tail)
+            clustered = clopper_pearson(values * trials, trials, tail)
+            return np.minimum(lower, clustered[0]), np.maximum(upper, clustered[1]), errors, "korn_graubard"
