@@ -8,6 +8,7 @@ from calibration.intervals.populations import Columns, Model
 
 _POPULATION_ROWS = 300_000
 _MEAN_GROUP_SIZE = 20
+_CLASS_WEIGHTS = {"tenfold negatives'": (10.0, 1.0), "tenfold positives'": (1.0, 10.0)}
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Design:
     """`equal`, or `unequal` for lognormal sizes."""
     correlation: float = 0.0
     weights: str | None = None
-    """`uneven` (lognormal), or `informative` where harder rows also weigh more."""
+    """`uneven` (lognormal), `informative` where harder rows also weigh more, or a key of `_CLASS_WEIGHTS`."""
 
     def __str__(self) -> str:
         if self.groups:
@@ -51,7 +52,9 @@ class Population:
         difficulty = latent()
         self._columns = model.columns(latent, difficulty)
         self._weights = np.ones(n_rows)
-        if design.weights:
+        if design.weights in _CLASS_WEIGHTS:
+            self._weights = np.array(_CLASS_WEIGHTS[design.weights])[self._columns["y_true"]]
+        elif design.weights:
             link = 0.3 if design.weights == "informative" else 0.0
             self._weights = np.exp(link * difficulty + (1 - link**2) ** 0.5 * generator.normal(size=n_rows))
         self.truth = model.truth(self._columns, self._weights)

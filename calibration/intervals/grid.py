@@ -15,6 +15,7 @@ GROUPED = (
     Design(200, "unequal", 0.5),
 )
 WEIGHTED = (Design(100, weights="uneven"), Design(1000, weights="informative"))
+BY_CLASS = (Design(300, weights="tenfold negatives'"), Design(300, weights="tenfold positives'"))
 
 
 def _sized(models: list[Model], *sizes: int) -> Iterator[tuple[Model, Design]]:
@@ -34,6 +35,8 @@ def scenarios() -> Iterator[tuple[Model, Design]]:
     yield from _sized([scorer(0.8, 0.02), scorer(0.99, 0.02), scorer(0.95, 0.2, spread=2.0)], 100, 400, 5000)
     yield from _sized([scorer(0.9, 0.3), scorer(0.99, 0.5)], 5000)
     yield from product([scorer(0.8, 0.3), scorer(0.97, 0.1)], GROUPED + WEIGHTED)
+    yield from _sized([scorer(0.99, 0.3, hidden=0.05)], 100, 400)
+    yield from product([classifier(2, 0.97), classifier(2, 0.9, 0.1), scorer(0.95, 0.5)], BY_CLASS)
     yield from product([forecaster(3, 1.5), forecaster(5, 3.5)], (Design(50), Design(400), GROUPED[1]))
 
     regressors = [

@@ -86,13 +86,14 @@ def classifier(n_classes: int, accuracy: float, rarest: float | None = None) -> 
     return Model("classification", name, columns, truth, shares.min() >= 0.1 and accuracy <= 0.95)
 
 
-def scorer(auc: float, prevalence: float, *, spread: float = 1.0) -> Model:
-    """Binormal scores, calibrated where the positives' `spread` is 1."""
+def scorer(auc: float, prevalence: float, *, spread: float = 1.0, hidden: float = 0.0) -> Model:
+    """Binormal scores. By default they are calibrated; a `hidden` share of positives scores as negatives."""
     distance = np.hypot(1, spread) * special.ndtri(auc)
 
     def columns(latent: Latent, difficulty: np.ndarray) -> Columns:
         positive = special.ndtr(latent()) < prevalence
-        x = np.where(positive, distance - spread * difficulty, difficulty)
+        shows = positive & (special.ndtr(latent()) >= hidden) if hidden else positive
+        x = np.where(shows, distance - spread * difficulty, difficulty)
         logit = max(distance, 0.3) * (x - distance / 2) + special.logit(prevalence)
         return {"y_true": positive.astype(int), "y_score": special.expit(np.clip(logit, -30, 30))}
 
@@ -108,7 +109,9 @@ def scorer(auc: float, prevalence: float, *, spread: float = 1.0) -> Model:
         }
 
     name = f"AUC {auc}, prevalence {prevalence}" + (f", positives' spread {spread}" if spread != 1 else "")
-    return Model("scores", name, columns, truth, prevalence >= 0.2 and auc <= 0.9 and spread == 1)
+    name += f", and {hidden} of positives hidden" if hidden else ""
+    is_easy = prevalence >= 0.2 and auc <= 0.95 and spread == 1 and not hidden
+    return Model("scores", name, columns, truth, is_easy)
 
 
 def forecaster(n_classes: int, signal: float) -> Model:

@@ -14,8 +14,8 @@ _METHOD = f"""Each scenario is a population of about 300,000 rows, whose metrics
 Samples of rows, or of whole groups, are drawn from it with replacement, so those values are the exact
 truth. A cell is one metric in one scenario, over the trials in which the metric is defined. Groups hold 20
 rows, or a lognormal number with that mean. Weights are lognormal; *informative* ones are larger on harder
-rows. `error`, `rmse` and the other binary rates share the interval of a metric that is listed, and `ece` is
-exempt.
+rows, and *tenfold* ones restore a class that was thinned. *Hidden* positives score as negatives do. `error`,
+`rmse` and the other binary rates share the interval of a metric that is listed, and `ece` is exempt.
 
 The *usual* interval ignores groups. It is Student's t for means, plain DeLong for AUC and the percentile
 bootstrap (300 resamples) for the rest, run on one trial in {USUAL_EVERY}.

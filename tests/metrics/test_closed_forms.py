@@ -41,6 +41,33 @@ def test_each_class_is_that_class_against_the_rest(api, rng, design, interval):
         assert_same({name: row[name] for name in names}, binary["metrics"])
 
 
+def test_equal_weights_give_the_exact_interval(api):
+    found = api.ok("metrics/mean", values=[1] * 47 + [0] * 3, weights=[0.3] * 50)["metrics"]["mean"]
+    assert ends(found) == pytest.approx(proportion_confint(47, 50, method="beta"))
+
+
+def test_weighted_precision_is_a_ratio_of_gamma_variables(api):
+    """40 true positives of weight 1, and 2 false positives of weight 10."""
+    y_true = np.repeat([1, 0, 0], [40, 2, 58])
+    found = api.ok(
+        "metrics/classification", y_true=y_true, y_pred=np.repeat([1, 0], [42, 58]), weights=10 - 9 * y_true
+    )["metrics"]["precision"]
+
+    def end(hits, misses, probability):
+        odds = stats.betaprime(hits, misses).ppf(probability) / 10
+        return odds / (1 + odds)
+
+    assert found["method"] == "weighted_clopper_pearson"
+    assert ends(found) == pytest.approx((end(40, 3, 0.025), end(41, 2, 0.975)))
+
+
+def test_a_heavy_class_without_errors_still_lowers_precision(api):
+    y = np.repeat([1, 0], [40, 60])
+    found = api.ok("metrics/classification", y_true=y, y_pred=y, weights=10 - 9 * y)["metrics"]["precision"]
+    odds = stats.betaprime(40, 1).ppf(0.025) / 10
+    assert ends(found) == pytest.approx((odds / (1 + odds), 1))
+
+
 def test_zero_one_values_get_the_exact_interval(api):
     found = api.ok("metrics/mean", values=[True] * 49 + [False])["metrics"]["mean"]
     assert ends(found) == pytest.approx(tuple(stats.binomtest(49, 50).proportion_ci()))

@@ -33,7 +33,8 @@ def weighted_lower_end(own: Side, other: Side, tail: float) -> Floats:
     other_mass = other.mass + further
     own_scale, other_scale = own.squares / own.mass, (other.squares + further**2) / other_mass
     share = beta_quantile(own.mass / own_scale, other_mass / other_scale, tail, upper=False)
-    return np.nan_to_num(share * own_scale / (share * own_scale + (1 - share) * other_scale))
+    end: Floats = np.nan_to_num(share * own_scale / (share * own_scale + (1 - share) * other_scale))
+    return end
 
 
 @dataclass(frozen=True, eq=False)

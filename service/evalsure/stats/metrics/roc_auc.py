@@ -74,8 +74,9 @@ class RocAuc(BoundedStatistic):
 
     @property
     def steps(self) -> tuple[float, float]:
-        """One more row that the model knows nothing about, and so ranks at random."""
-        pull = (0.5 - (self.value or 0.0)) * max(self.ranking.shares_of_one_more)
+        """One more row that is ranked at random. It counts less, the more misranked rows were seen."""
+        area, share = self.value or 0.0, max(self.ranking.shares_of_one_more)
+        pull = (0.5 - area) * share * share / (share + min(area, 1 - area))
         return max(-pull, 0.0), max(pull, 0.0)
 
     @property
