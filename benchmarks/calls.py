@@ -77,8 +77,17 @@ def timed(work: Callable[[], Answer], repeats: int) -> tuple[float, Answer]:
     return statistics.median(seconds), answer
 
 
+def wait_until_idle(server: LiveServer) -> None:
+    """A new server's workers go on loading libraries, which takes both time and memory."""
+    before = None
+    while before != (now := round(sum(sum(w.cpu_times()[:2]) for w in server.workers()), 1)):
+        before = now
+        time.sleep(1)
+
+
 def measure(server: LiveServer, call: Call, repeats: int = 5) -> Measured:
     """Memory is watched on a run of its own, so that watching costs the timed ones nothing."""
+    wait_until_idle(server)
     for _ in server.workers():
         call.send(server)
     seconds, body = timed(lambda: call.send(server), repeats)

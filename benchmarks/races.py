@@ -28,9 +28,10 @@ class Peer:
     name: str
     run: Callable[[], Any]
     resamples: int = RESAMPLES
+    is_quick: bool = True
 
     def timed(self) -> tuple[float, Any]:
-        seconds, answer = timed(self.run, repeats=3)
+        seconds, answer = timed(self.run, repeats=3 if self.is_quick else 1)
         return seconds * RESAMPLES / self.resamples, answer
 
 
@@ -96,20 +97,19 @@ def _bootstraps() -> Iterator[Race]:
 def _permutation() -> Race:
     a, b = (data.numbers(ROWS, seed)["y_pred"] for seed in (0, 1))
     # One sample of differences is SciPy's quickest form of the paired test.
-    peer = partial(
-        stats.permutation_test,
-        (a - b,),
-        np.mean,
-        permutation_type="samples",
-        n_resamples=FEWER_RESAMPLES,
-        rng=0,
-    )
+    peer = partial(stats.permutation_test, (a - b,), np.mean, permutation_type="samples", rng=0)
     return Race(
         "Paired permutation test",
         Call.json("tests/permutation", a=a, b=b, n_resamples=RESAMPLES),
         [
-            Peer(f"SciPy `permutation_test`, batch {batch}", partial(peer, batch=batch), FEWER_RESAMPLES)
-            for batch in (1, 10, 100)
+            # Each batch costs it a Python loop over the rows, so small batches are far slower.
+            Peer(
+                f"SciPy `permutation_test`, batch {size}",
+                partial(peer, n_resamples=size, batch=size),
+                size,
+                is_quick=False,
+            )
+            for size in (FEWER_RESAMPLES, 1000, RESAMPLES)
         ],
         100,
         lambda ours, theirs: (

@@ -17,7 +17,7 @@ import numpy as np
 from scipy import stats
 
 from benchmarks import data
-from benchmarks.calls import Call
+from benchmarks.calls import Call, wait_until_idle
 from benchmarks.races import against
 from tests.servers import LiveServer, wait_for
 
@@ -70,6 +70,7 @@ def run() -> Iterator[list[str]]:
     with LiveServer() as server, _bare_server() as bare, tempfile.TemporaryDirectory() as folder:
         if not np.isclose(json.loads(call.send(server))["p_value"], stats.ttest_rel(a, b).pvalue):
             raise RuntimeError("The paired t-test differs from SciPy's.")
+        wait_until_idle(server)
         script = Path(folder, "post.lua")
         script.write_text(
             f'wrk.method = "POST"\nwrk.body = [=[{call.body.decode()}]=]\n'

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsure.stats.arrays import Flags, Floats
+from evalsure.stats.parallel import map_in_threads
 from evalsure.tables.column import Column, flags, matching, to_numpy
 from evalsure.tables.table import Table
 
@@ -43,17 +44,24 @@ def parse_numbers(column: Column) -> Floats:
 
 def _plain(texts: pa.ChunkedArray, mark: str) -> Floats | None:
     """The numbers, if each is bare digits with this decimal mark."""
-    numbers, start = np.empty(len(texts)), 0
-    for chunk in texts.chunks:
+    numbers, chunks = np.empty(len(texts)), texts.chunks
+    starts = np.cumsum([0, *map(len, chunks)])
+
+    def converts(at: int) -> bool:
+        chunk = chunks[at]
         if mark == "," and pc.any(pc.match_substring(chunk, ".")).as_py():
-            return None
+            return False
         digits = pc.replace_substring(chunk, ",", ".") if mark == "," else chunk
         try:
-            numbers[start : start + len(chunk)] = to_numpy(digits.cast(pa.float64()))
+            numbers[starts[at] : starts[at + 1]] = to_numpy(digits.cast(pa.float64()))
         except pa.ArrowInvalid:
-            return None
-        start += len(chunk)
-    return numbers
+            return False
+        return True
+
+    # Text in another notation is slow to refuse, and nearly always shows in the first chunk.
+    if chunks and not converts(0):
+        return None
+    return numbers if all(map_in_threads(converts, range(1, len(chunks)))) else None
 
 
 def _is_decimal_mark(mark: str, column: Column) -> bool:

@@ -17,9 +17,10 @@ Shared = TypeVar("Shared")
 
 # From here on, letting the resample's size vary (Poisson) is indistinguishable from fixing it.
 _POISSON_FROM = 2000
-# Masses evaluated at once, to stay in the processor's cache, and batches that share one seed.
-_BATCH_MASSES = 2**17
-_BATCHES_PER_CHUNK = 8
+# Masses evaluated at once: few enough for the processor's cache, but so many that threads seldom meet at the
+# interpreter's lock.
+_BATCH_MASSES = 2**19
+_BATCHES_PER_CHUNK = 4
 
 
 class Resamples:
@@ -31,7 +32,7 @@ class Resamples:
 
     @cached_property
     def totals(self) -> Floats:
-        return np.asarray(self.masses.sum(axis=1), np.float64)
+        return np.asarray(np.einsum("ij->i", self.masses), np.float64)
 
     def shared(self, summarise: Callable[[Floats], Shared]) -> Shared:
         """`summarise(masses)`, computed once however many statistics ask."""

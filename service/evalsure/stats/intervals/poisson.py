@@ -50,11 +50,12 @@ class PoissonSampler:
 
     def draw(self, generator: np.random.Generator, n_draws: int) -> Floats:
         total = n_draws * self._size
+        # Every index is within its table, and wrapping is quicker than checking that.
         if self._offsets is None:
-            pairs = _pairs().take(_random_levels(generator, -(-total // 2)))
+            pairs = _pairs().take(_random_levels(generator, -(-total // 2)), mode="wrap")
             return pairs.view(np.uint8)[:total].reshape(n_draws, -1).astype(np.float64)
         levels = _random_levels(generator, total).reshape(n_draws, -1)
-        counts = _quantiles().ravel().take(self._offsets + levels).astype(np.float64)
+        counts = _quantiles().ravel().take(self._offsets + levels, mode="wrap").astype(np.float64)
         if len(self._large):
             counts[:, self._large] = generator.poisson(self._large_means, (n_draws, len(self._large)))
         return counts

@@ -135,15 +135,16 @@ class _RunsAuc(RocAuc):
         step = np.cumsum(starts) - 1
         self._size = int(step[-1]) + 1
         self._tied = step[tied]
+        self._whole = np.int32 if sum(ranking.totals) < 2**30 else np.int64
         counts = np.concatenate([sums_by(step, positives, self._size), sums_by(step, negatives, self._size)])
         self.ranking, self.sample = ranking, Sample(len(counts), counts)
 
     def resampled(self, resamples: Resamples) -> Floats:
         positives, negatives = resamples.masses[:, : self._size], resamples.masses[:, self._size :]
         # Integers add up several times faster than floats, whose every step waits for the one before.
-        at_or_above = np.cumsum(positives.astype(np.int64), axis=1).astype(np.float64)
+        at_or_above = np.cumsum(positives.astype(self._whole), axis=1, dtype=self._whole).astype(np.float64)
         pairs = (
             np.vecdot(at_or_above, negatives)
             - np.vecdot(positives[:, self._tied], negatives[:, self._tied]) / 2
         )
-        return np.asarray(pairs / (at_or_above[:, -1] * negatives.sum(axis=1)), np.float64)
+        return np.asarray(pairs / (at_or_above[:, -1] * np.einsum("ij->i", negatives)), np.float64)

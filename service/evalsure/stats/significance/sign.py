@@ -54,7 +54,7 @@ def too_few_to_reject(n_signs: int, question: Question, what: str) -> Caveats:
         return ()
     needed = math.ceil(math.log2(2 if question.alternative == "two-sided" else 1) - math.log2(question.alpha))
     message = (
-        f"An exact test needs at least {needed} {what} to reach alpha {question.alpha:g}, and there are "
+        f"An exact test needs at least {needed} {what} to reach alpha {question.alpha:g}, and the data has "
         f"{n_signs}. Collect more before reading anything into the result."
     )
     return (Caveat("small_sample", message),)
