@@ -54,6 +54,13 @@ def test_cors_is_off_unless_configured(client, keyed):
     assert "access-control-allow-origin" not in other.headers
 
 
+def test_a_refused_preflight_is_a_problem(keyed, problem):
+    asking = {"origin": "https://other.example", "access-control-request-method": "POST"}
+    refused = keyed.client.options(PAIRED_T, headers=asking)
+    assert "EVALSURE_CORS_ORIGINS" in problem(refused, 403, "forbidden")
+    assert "access-control-allow-origin" not in refused.headers
+
+
 def test_a_wide_bind_with_no_key_counts_as_exposed():
     assert Settings().host == "127.0.0.1"
     assert is_exposed(["0.0.0.0"], Settings())

@@ -62,6 +62,16 @@ def test_a_caller_that_closes_after_one_request_still_reads_its_refusal(tight, p
         (TAILS, {"values": [1] * 50_001}, "max_rows"),
         ("/v1/resample/kfold", {"n": 50_001}, "max_rows"),
         ("/v1/metrics/classification", {"y_true": list(range(11)), "y_pred": list(range(11))}, "max_classes"),
+        (
+            "/v1/compare",
+            {
+                "y_true": [0, 1, 2, 3],
+                "models": {"a": [4, 5, 6, 7], "b": [8, 9, 10, 11]},
+                "metric": "accuracy",
+            },
+            "max_classes",
+        ),
+        ("/v1/select", {"models": {"a": [1, 2]}, "complexity": dict.fromkeys("abcd")}, "max_models"),
         ("/v1/resample/kfold", {"n": 50_000}, "max_response_mb"),
         ("/v1/select", {"models": {name: [1, 2] for name in "abcd"}}, "max_models"),
         ("/v1/resample/bootstrap", {"n": 50_000, "n_resamples": 10_000}, "max_indices"),
@@ -71,10 +81,25 @@ def test_a_caller_that_closes_after_one_request_still_reads_its_refusal(tight, p
             "max_resampled_rows",
         ),
     ],
-    ids=["rows sent", "rows asked for", "classes", "response", "models", "indices", "work"],
+    ids=[
+        "rows sent",
+        "rows asked for",
+        "classes",
+        "classes over models",
+        "names",
+        "response",
+        "models",
+        "indices",
+        "work",
+    ],
 )
 def test_work_past_a_limit_is_refused(tight, problem, path, body, named):
     assert named in problem(tight.post(path, json=body), 413, "too_large")
+
+
+def test_a_name_too_long_to_repeat_is_refused(tight, problem):
+    body = {"values": [1, 2], "slices": {"x" * 1001: [1, 2]}}
+    assert "Shorten it" in problem(tight.post("/v1/metrics/mean", json=body), 422, "invalid")
 
 
 def test_deep_nesting_is_refused(tight, problem):
@@ -102,7 +127,20 @@ def gzip_bomb():
     return gzip.compress(b"values\n" + b"1\n" * 20_000_000, compresslevel=1)
 
 
-@pytest.mark.parametrize("make", [parquet_bomb, xlsx_bomb, gzip_bomb])
+def far_corner():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["AD2000"] = "values", 1
+    book.save(file)
+    return file.getvalue()
+
+
+def short_rows_under_a_wide_header():
+    return ",".join(["values", *(f"c{at}" for at in range(1000))]).encode() + b"\n1" * 2000 + b"\n"
+
+
+@pytest.mark.parametrize(
+    "make", [parquet_bomb, xlsx_bomb, gzip_bomb, far_corner, short_rows_under_a_wide_header]
+)
 def test_a_small_file_that_unpacks_past_a_limit_is_refused(tight, problem, make):
     file = make()
     assert len(file) < MEGABYTE
@@ -120,3 +158,13 @@ def test_the_memory_cap_is_named_whether_the_worker_raises_or_aborts(bench, prob
         assert "EVALSURE_WORKER_MEMORY_MB" in problem(response, 413, "too_large")
     tested.until("evalsure_worker_replacements_total", 2, cause="memory")
     assert tested.large().status_code == 200
+
+
+def test_the_servers_own_peak_is_not_held_against_a_worker(bench, problem):
+    tested = bench(worker_memory_mb=1024, max_body_mb=600)
+    piece = b" " * MEGABYTE
+    problem(tested.client.post(TAILS, content=(piece for _ in range(601))), 413, "too_large")
+    tested.worker().kill()
+    tested.until("evalsure_worker_replacements_total", 1, cause="lost")
+    assert tested.large().status_code == 200
+    assert tested.server.metric("evalsure_worker_replacements_total", cause="memory") == 0

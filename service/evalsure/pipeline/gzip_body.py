@@ -8,8 +8,12 @@ from evalsure.limits import MEGABYTE, Limits
 from evalsure.pipeline.problems import MalformedError
 
 
+def is_gzip(body: bytes) -> bool:
+    return body.startswith(b"\x1f\x8b")
+
+
 def unpacked(body: bytes, limits: Limits) -> bytes:
-    if not body.startswith(b"\x1f\x8b"):
+    if not is_gzip(body):
         return body
     output = io.BytesIO()
     try:

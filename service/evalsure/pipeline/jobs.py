@@ -1,6 +1,9 @@
 """A request as plain data, which can cross to a worker, and the steps that answer it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
+from typing import get_args, get_origin
 
 import numpy as np
 import orjson
@@ -13,7 +16,7 @@ from evalsure.pipeline.gzip_body import unpacked
 from evalsure.pipeline.json_body import parse_json
 from evalsure.pipeline.problems import REQUEST_ERRORS, MalformedError, as_invalid_input, problem_for
 from evalsure.routers import OPERATIONS
-from evalsure.schemas.base import Request, Result, ResultWarning, per_row_fields
+from evalsure.schemas.base import Request, Result, ResultWarning
 from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE, Problem
 from evalsure.schemas.tables import TablePreview
 from evalsure.stats.errors import InvalidInputError, TooLargeError, quote
@@ -26,6 +29,8 @@ MEDIA_TYPES = {
     "html": "text/html; charset=utf-8",
     "markdown": "text/markdown; charset=utf-8",
 }
+
+_LONGEST_NAME = 1000
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,7 @@ def answer_if_within(job: Job, limits: Limits, ceiling: Limits) -> Reply | None:
             reply = respond(operation, request, job.format, upload.caveats if upload else ())
         except InvalidInputError as error:
             raise (upload.locate(error) if upload else error) from None
-        # Counting numbers beforehand misses long names, which a result may repeat many times.
+        # Counting numbers beforehand misses their digits, and the names beside them.
         if len(reply.body) > limits.max_response_mb * MEGABYTE:
             raise limits.exceeded("max_response_mb", "The response is too large", "Ask for less at a time.")
         return reply
@@ -113,15 +118,32 @@ def _read(job: Job, limits: Limits) -> tuple[object, uploads.Upload | None]:
 
 
 def validate(operation: Operation, body: object, limits: Limits) -> Request:
-    for name, marker in per_row_fields(operation.request).items():
-        # Validation takes time for each column, so they are counted first.
-        columns = body.get(name) if marker.shape == "named" and isinstance(body, dict) else None
-        if isinstance(columns, dict) and len(columns) > limits.max_models:
-            raise limits.exceeded("max_models", f"{name} has {len(columns):,} columns", "Send a shortlist.")
+    for field in _fields_of_names(operation.request):
+        if isinstance(body, dict) and isinstance(body.get(field), dict):
+            _check_names(field, body[field], limits)
     try:
         return operation.request.model_validate(body)
     except ValidationError as error:
         raise as_invalid_input(error) from None
+
+
+@cache
+def _fields_of_names(request: type[Request]) -> list[str]:
+    """Those whose keys the caller chooses, such as `models`."""
+    return [name for name, field in request.model_fields.items() if _is_mapping(field.annotation)]
+
+
+def _is_mapping(annotation: object) -> bool:
+    return get_origin(annotation) is dict or any(map(_is_mapping, get_args(annotation)))
+
+
+def _check_names(field: str, names: Collection[str], limits: Limits) -> None:
+    """Before validation, which takes time for each, and the result, which may repeat each many times."""
+    if len(names) > limits.max_models:
+        raise limits.exceeded("max_models", f"{field} has {len(names):,} names", "Send a shortlist.")
+    if len(longest := max(names, key=len, default="")) > _LONGEST_NAME:
+        message = f"The name {quote(longest)} is longer than {_LONGEST_NAME:,} characters. Shorten it."
+        raise InvalidInputError(field, message)
 
 
 def respond(operation: Operation, request: Request, format: str, caveats: Caveats = ()) -> Reply:

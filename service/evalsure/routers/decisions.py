@@ -2,9 +2,9 @@
 
 from evalsure.limits import Cost
 from evalsure.operation import Family
+from evalsure.routers.metric_costs import class_count
 from evalsure.schemas.decisions import CompareRequest, CompareResult, SelectRequest, SelectResult
 from evalsure.stats import decisions
-from evalsure.stats.labels import Labels
 
 family = Family("decisions", "/v1", "From predictions to a decision.")
 
@@ -28,11 +28,10 @@ def _compare_cost(request: CompareRequest) -> Cost:
     per_row = _PAIR_ROW + (min(rows, 200) ** 2 / 4 if request.design == "datasets" else 0)
     work = (1 + n_slices) * (n_models * _MODEL + reported * _VERDICT) + all_pairs * (_PAIR + rows * per_row)
     work += rows * ((1 + len(slices)) * n_models * _MODEL_ROW + len(slices) * reported * per_row)
-    columns = [request.y_true, *request.models.values()]
     return Cost(
         resampled_rows=work,
         indices=(1 + n_slices) * (1 + reported) * _NUMBERS_PER_COMPARISON,
-        classes=max((column.n_levels for column in columns if isinstance(column, Labels)), default=0),
+        classes=class_count(request.y_true, *request.models.values()),
         models=max(n_models, len(slices)),
     )
 

@@ -13,14 +13,17 @@ from evalsure.schemas.metrics import (
     RegressionRequest,
     ScoresRequest,
 )
+from evalsure.stats.labels import Labels
 from evalsure.stats.metrics import METRICS
 from evalsure.stats.metrics.classification import MAX_MATRIX_CLASSES
 from evalsure.stats.metrics.curves import MAX_POINTS
 from evalsure.stats.metrics.per_class import MAX_BOOTSTRAPPED
 
 _PER_INTERVAL = 40_000
+# A slice also gets its own rows, checks and warnings.
+_PER_SLICE_INTERVAL = 100_000
 _PER_ROW = 20
-_PER_REPLICATE = 40
+_PER_REPLICATE = 60
 # A large count is drawn by NumPy's sampler, and a small one from a table.
 _PER_LARGE_DRAW = 25
 _PER_NUMBER = 100
@@ -58,7 +61,8 @@ class _Shape:
     def cost(self, per_resample: float, *, more: float = 0, numbers: int = 0, classes: int = 0) -> Cost:
         estimates = self.parts * len(self.metrics)
         numbers += estimates * _NUMBERS_PER_ESTIMATE
-        work = estimates * _PER_INTERVAL * (3 if self.resamples else 1)
+        work = len(self.metrics) * (_PER_INTERVAL + (self.parts - 1) * _PER_SLICE_INTERVAL)
+        work *= 3 if self.resamples else 1
         work += (1 + len(self.metrics)) * self.passes * self.rows * _PER_ROW
         work += self.resamples * estimates * _PER_REPLICATE
         total = work + self.resamples * per_resample + more + numbers * _PER_NUMBER
@@ -71,12 +75,16 @@ class _Shape:
         return self.passes * (self.draws + self.rows * per_row)
 
 
+def class_count(*columns: object) -> int:
+    """Over those that hold labels. Far past any limit, the largest column's count will do."""
+    labelled = [column for column in columns if isinstance(column, Labels)]
+    most = max((column.n_levels for column in labelled), default=0)
+    return most if most >= 100_000 else len({name for column in labelled for name in column.names})
+
+
 def classification_cost(request: ClassificationRequest) -> Cost:
     shape = _Shape.of(request, "classification")
-    columns = [column for column in (request.y_true, request.y_pred, request.labels) if column is not None]
-    classes = max([2, *(column.n_levels for column in columns)])
-    if request.y_true and request.y_pred and classes < 100_000:
-        classes = max(classes, len({*request.y_true.names, *request.y_pred.names}))
+    classes = max(2, class_count(request.y_true, request.y_pred, request.labels))
     cells, draws = shape.passes * shape.rows, shape.passes * shape.draws
     if request.confusion_matrix is not None:
         classes, cells = len(request.confusion_matrix), int(np.count_nonzero(request.confusion_matrix))

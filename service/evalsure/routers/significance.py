@@ -33,7 +33,7 @@ def _permutation_cost(request: schemas.PermutationRequest) -> Cost:
     units = len(request.a) if request.groups is None else request.groups.n_levels
     draws = min(request.n_resamples, 2 ** min(units, 64))
     # One lookup flips eight signs. Groups of unequal sizes take a second pass.
-    return Cost(resampled_rows=draws * (40 + units / (8 if request.groups is None else 4)))
+    return Cost(resampled_rows=draws * (40 + units / (8 if request.groups is None else 2)))
 
 
 def _friedman_cost(request: schemas.FriedmanRequest) -> Cost:

@@ -1,11 +1,14 @@
-"""Bearer keys, for everything but the health checks, the docs and the static page."""
+"""Who may call: bearer keys, and the origins of other sites' pages."""
 
 import hashlib
 import hmac
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pydantic import SecretStr
+from starlette.datastructures import Headers
+from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from evalsure.server.pages import ASSET_FOLDERS
@@ -19,7 +22,25 @@ _UNAUTHORIZED = RefusalError(
 )
 
 
+class AllowOrigins(CORSMiddleware):
+    def __init__(self, app: ASGIApp, origins: Sequence[str]) -> None:
+        exposed = ["Retry-After", "X-Evalsure-Version", "X-Request-ID"]
+        super().__init__(
+            app, origins, allow_methods=["GET", "POST"], allow_headers=["*"], expose_headers=exposed
+        )
+
+    def preflight_response(self, request_headers: Headers) -> Response:
+        response = super().preflight_response(request_headers)
+        if response.status_code == 200:
+            return response
+        detail = "Pages may send GET and POST, from the origins that EVALSURE_CORS_ORIGINS lists."
+        reply = RefusalError(403, "forbidden", detail).reply
+        return Response(reply.body, reply.status, media_type=reply.media_type)
+
+
 class RequireKey:
+    """For everything but the health checks, the docs and the static page."""
+
     def __init__(self, app: ASGIApp, keys: Iterable[SecretStr]) -> None:
         self.app = app
         # Digests have one length, so the comparison doesn't give a key's length away either.

@@ -8,7 +8,6 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
-from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -16,7 +15,7 @@ from evalsure import __version__
 from evalsure.pipeline.problems import problem
 from evalsure.routers import FAMILIES
 from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE
-from evalsure.server.access import RequireKey
+from evalsure.server.access import AllowOrigins, RequireKey
 from evalsure.server.dispatch import Dispatcher
 from evalsure.server.gateway import Gateway
 from evalsure.server.openapi import document
@@ -73,13 +72,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     if settings.api_keys:
         front = RequireKey(front, settings.api_keys)
     if settings.cors_origins:
-        front = CORSMiddleware(
-            front,
-            allow_origins=settings.cors_origins,
-            allow_methods=["GET", "POST"],
-            allow_headers=["*"],
-            expose_headers=["Retry-After", "X-Evalsure-Version", "X-Request-ID"],
-        )
+        front = AllowOrigins(front, settings.cors_origins)
     app.front = Gateway(front, routes, telemetry, settings.access_log)
     return app
 

@@ -9,7 +9,7 @@ from evalsure.server.refusal import CallerGoneError, RefusalError, busy
 
 SMALL_BODY_BYTES = 256 * 1024
 
-# A body must average this, after a first stall timeout, or a trickle could hold its share for ever.
+# A body may fall one stall timeout behind this pace, or a trickle could hold its share for ever.
 _MIN_BYTES_PER_SECOND = 16 * 1024
 
 
@@ -25,9 +25,12 @@ class ByteBudget:
         if others and size > SMALL_BODY_BYTES and others + size > self.limits.max_queue_mb * MEGABYTE:
             raise self._full()
 
-    def check_not_overdrawn(self, own: int) -> None:
+    def is_overdrawn(self, own: int) -> bool:
         """A response's size is known only once it exists, so slow readers can overdraw the budget."""
-        if self.held - own > self.limits.max_queue_mb * MEGABYTE:
+        return self.held - own > self.limits.max_queue_mb * MEGABYTE
+
+    def check_not_overdrawn(self, own: int) -> None:
+        if self.is_overdrawn(own):
             raise self._full()
 
     def _full(self) -> RefusalError:
@@ -64,9 +67,8 @@ class Share:
 async def read_body(receive: Receive, share: Share) -> list[bytes]:
     """The body in the pieces in which it came: a large one is never joined in this process."""
     limits, loop = share.budget.limits, asyncio.get_running_loop()
-    started = loop.time()
+    due = loop.time() + limits.stall_timeout_seconds
     while True:
-        due = min(loop.time(), started + share.size / _MIN_BYTES_PER_SECOND) + limits.stall_timeout_seconds
         try:
             async with asyncio.timeout_at(due):
                 message = await receive()
@@ -75,6 +77,7 @@ async def read_body(receive: Receive, share: Share) -> list[bytes]:
             raise RefusalError(408, "timeout", detail) from None
         if message["type"] == "http.disconnect":
             raise CallerGoneError
-        share.add(message.get("body", b""))
+        share.add(piece := message.get("body", b""))
+        due = min(due + len(piece) / _MIN_BYTES_PER_SECOND, loop.time() + limits.stall_timeout_seconds)
         if not message.get("more_body"):
             return share.pieces

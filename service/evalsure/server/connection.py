@@ -1,14 +1,17 @@
 """Limits on a connection outside any request's body, where the application can't see it."""
 
 import asyncio
-from typing import ClassVar
+from collections import deque
+from typing import ClassVar, cast
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+import httptools
+from starlette.types import Scope
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from evalsure import __version__
 from evalsure.pipeline.problems import problem
 from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE
-from evalsure.server.gateway import new_request_id
+from evalsure.server.gateway import IS_CALLER_GONE, new_request_id
 
 _MAX_HEAD_BYTES = 64 * 1024
 
@@ -20,43 +23,88 @@ class GuardedConnection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        # None while a body is arriving.
-        self._head_bytes: int | None = 0
-        self._closes_after_body = False
+        # Of headers or trailers, since the last sign of progress.
+        self._head_bytes = 0
+        self._is_in_body = self._closes_after_body = False
+        self._unanswered: deque[RequestResponseCycle] = deque()
         self._last_progress = self.loop.time()
         self._watch = self.loop.call_later(self.stall_seconds, self._end_if_stalled)
+        self._reader_watch: asyncio.TimerHandle | None = None
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._watch.cancel()
+        self.resume_writing()
+        # uvicorn tells only the last of several pipelined requests.
+        for cycle in self._unanswered:
+            cycle.disconnected = cast(Scope, cycle.scope)[IS_CALLER_GONE] = True
+            cycle.message_event.set()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        if self._head_bytes == 0:
+        if not self._head_bytes and not self._is_in_body:
             self._last_progress = self.loop.time()
-        if self._head_bytes is not None:
-            self._head_bytes += len(data)
-        super().data_received(data)
-        if self._head_bytes and self._head_bytes > _MAX_HEAD_BYTES and not self.transport.is_closing():
+        self._head_bytes += len(data)
+        self._unset_keepalive_if_required()
+        try:
+            self._parse(data)
+        except httptools.HttpParserError:
+            self._refuse(400, "malformed", "The request is not valid HTTP/1.1.")
+        if self._head_bytes > _MAX_HEAD_BYTES and not self.transport.is_closing():
             self._refuse(431, "too_large", f"The headers are past the limit of {_MAX_HEAD_BYTES:,} bytes.")
 
+    def _parse(self, data: bytes) -> None:
+        """Java's client and `curl --http2` offer an upgrade, and the parser then skips their body."""
+        while data:
+            try:
+                self.parser.feed_data(data)
+                return
+            except httptools.HttpParserUpgrade as upgrade:
+                data = self._head_without_upgrade() + data[upgrade.args[0] :]
+                self.parser = httptools.HttpRequestParser(self)
+
+    def _head_without_upgrade(self) -> bytes:
+        kept = [name + b": " + value for name, value in self.headers if name != b"upgrade"]
+        if len(kept) == len(self.headers):
+            raise httptools.HttpParserError("CONNECT is not served.")
+        version = self.parser.get_http_version().encode()
+        return b"\r\n".join(
+            [b"%b %b HTTP/%b" % (self.parser.get_method(), self.url, version), *kept, b"\r\n"]
+        )
+
     def on_headers_complete(self) -> None:
-        self._head_bytes = None
+        if self.parser.should_upgrade():
+            return
+        self._head_bytes, self._is_in_body = 0, True
         super().on_headers_complete()
+        self._unanswered.append(self.cycle)
         # Closing on a caller that is still sending resets the connection, and it never reads the refusal.
         self._closes_after_body, self.cycle.keep_alive = not self.cycle.keep_alive, True
 
-    def on_message_complete(self) -> None:
+    def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        if self.parser.should_upgrade():
+            return
+        self._head_bytes, self._is_in_body = 0, False
         super().on_message_complete()
         if self._closes_after_body:
             self.shutdown()
 
     def on_response_complete(self) -> None:
+        self._unanswered.popleft()
         self._last_progress = self.loop.time()
         super().on_response_complete()
 
-    def send_400_response(self, msg: str) -> None:
-        self._refuse(400, "malformed", "The request is not valid HTTP/1.1.")
+    def pause_writing(self) -> None:
+        self._reader_watch = self.loop.call_later(self.stall_seconds, self.transport.abort)
+        super().pause_writing()
+
+    def resume_writing(self) -> None:
+        if self._reader_watch:
+            self._reader_watch.cancel()
+        super().resume_writing()
 
     def _end_if_stalled(self) -> None:
         is_answering = self.cycle and not self.cycle.response_complete

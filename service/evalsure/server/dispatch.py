@@ -9,6 +9,7 @@ from dataclasses import replace
 from threadpoolctl import threadpool_limits
 
 from evalsure.limits import MEGABYTE
+from evalsure.pipeline.gzip_body import is_gzip
 from evalsure.pipeline.jobs import Job, Reply, answer_if_within
 from evalsure.server.bodies import SMALL_BODY_BYTES, ByteBudget
 from evalsure.server.logs import log
@@ -40,7 +41,7 @@ class Dispatcher:
             max_resampled_rows=1_000_000,
         )
         self._quick = limits.tightened(
-            max_body_mb=4,
+            max_body_mb=1,
             max_rows=50_000,
             max_classes=1_000,
             max_models=50,
@@ -84,11 +85,12 @@ class Dispatcher:
         if job.is_upload or job.format != "json" or size > SMALL_BODY_BYTES:
             return None
         whole = Job(job.operation_id, b"".join(pieces), content_type=job.content_type)
-        return answer_if_within(whole, self.limits, self._at_once)
+        # Even a small gzip body can take long to unpack, if it has thousands of empty members.
+        return None if is_gzip(whole.body) else answer_if_within(whole, self.limits, self._at_once)
 
     async def answer_in_worker(self, job: Job, pieces: list[bytes], *, gzip: bool, request_id: str) -> Reply:
         order, outcome, size = Order(job, self.limits, gzip), Outcome(None), sum(map(len, pieces))
-        if size <= SMALL_BODY_BYTES and self._express_is_sooner():
+        if size <= SMALL_BODY_BYTES and (self._express_is_sooner() or self.budget.is_overdrawn(size)):
             outcome = await self._express.run(replace(order, ceiling=self._quick), pieces)
         if not (outcome.reply or outcome.failure):
             self.budget.check_not_overdrawn(size)

@@ -15,6 +15,7 @@ from evalsure.server.responses import PROBLEM_CODE, header, send_reply
 from evalsure.server.telemetry import Telemetry
 
 REQUEST_ID = "evalsure.request_id"
+IS_CALLER_GONE = "evalsure.is_caller_gone"
 
 _CALLER_GONE = 499
 _SAFE_ID = re.compile(rb"[\w.:=+/-]{1,128}")
@@ -57,7 +58,7 @@ class Gateway:
             log("error", "failure", request_id=request_id, **describe_error(error))
             if not status:
                 await send_reply(internal_error(), scope, send_with_headers)
-        self._record(scope, status, perf_counter() - started)
+        self._record(scope, _CALLER_GONE if IS_CALLER_GONE in scope else status, perf_counter() - started)
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         route, code = self._template(scope["path"]), scope.get(PROBLEM_CODE)

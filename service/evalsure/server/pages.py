@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import HTMLResponse
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Message, Receive, Scope, Send
@@ -37,6 +37,8 @@ class _Assets(StaticFiles):
                 ]
             await send(message)
 
+        # The files are small, and a bad Range would get an error in plain text.
+        scope["headers"] = [header for header in scope["headers"] if header[0] != b"range"]
         await super().__call__(scope, receive, send_with_policy)
 
 
@@ -57,7 +59,7 @@ def page_router() -> APIRouter:
 
 
 async def _web_page(request: Request) -> Response:
-    return FileResponse(_WEB / "index.html", headers=_page_headers())
+    return HTMLResponse((_WEB / "index.html").read_bytes(), headers=_page_headers())
 
 
 async def _docs(request: Request) -> Response:

@@ -9,7 +9,6 @@ from dataclasses import replace
 from starlette.types import Scope, Send
 
 from evalsure.pipeline.jobs import Reply
-from evalsure.server.refusal import CallerGoneError
 
 PROBLEM_CODE = "evalsure.problem_code"
 """The key under which the scope tells telemetry why a request was refused."""
@@ -46,12 +45,7 @@ def gzipped(reply: Reply) -> Reply:
 
 
 async def send_reply(
-    reply: Reply,
-    scope: Scope,
-    send: Send,
-    *,
-    headers: Iterable[tuple[bytes, bytes]] = (),
-    stall_seconds: float | None = None,
+    reply: Reply, scope: Scope, send: Send, *, headers: Iterable[tuple[bytes, bytes]] = ()
 ) -> None:
     if len(reply.body) >= MIN_GZIP_BYTES and not reply.is_gzipped and accepts_gzip(scope):
         reply = await asyncio.to_thread(gzipped, reply)
@@ -67,11 +61,7 @@ async def send_reply(
     for start in range(0, len(body), _PIECE_BYTES):
         end = start + _PIECE_BYTES
         piece = bytes(memoryview(body)[start:end])
-        try:
-            async with asyncio.timeout(stall_seconds):
-                await send({"type": "http.response.body", "body": piece, "more_body": end < len(body)})
-        except TimeoutError:
-            raise CallerGoneError from None
+        await send({"type": "http.response.body", "body": piece, "more_body": end < len(body)})
         await asyncio.sleep(0)
 
 

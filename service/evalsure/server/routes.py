@@ -45,7 +45,7 @@ class Endpoint:
             except REQUEST_ERRORS as error:
                 reply = Reply.of_problem(problem_for(error))
             share.drop_body(holding=len(reply.body))
-            await send_reply(reply, scope, send, stall_seconds=dispatcher.limits.stall_timeout_seconds)
+            await send_reply(reply, scope, send)
         finally:
             share.drop_body()
             dispatcher.in_hand -= is_in_time

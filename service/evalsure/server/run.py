@@ -50,7 +50,10 @@ class _DrainingServer(uvicorn.Server):
             if self._dispatcher.takes_work:
                 log("info", "stopping", message="Finishing the work in hand. Ctrl-C again abandons it.")
             self._dispatcher.takes_work = False
-            self.should_exit |= not self._dispatcher.in_hand
+            # Past this, only a caller that sends or reads slowly can be left.
+            limits = self._dispatcher.limits
+            latest = self._takes_work_until + limits.queue_timeout_seconds + limits.deadline_seconds
+            self.should_exit |= not self._dispatcher.in_hand or time.monotonic() > latest
         return await super().on_tick(counter)
 
 

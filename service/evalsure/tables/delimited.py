@@ -17,7 +17,7 @@ from evalsure.tables.quoting import Quoting, check_quoting, first_broken_line, q
 from evalsure.tables.table import Source
 from evalsure.tables.uneven_rows import even_rows
 
-_BATCH_ROWS = 2**14
+_BATCH_ROWS, _BATCH_CELLS = 2**14, 2**22
 _SCAN_BYTES = 2**20
 
 
@@ -125,9 +125,11 @@ class DelimitedTable(GridTable):
         used = ([row[position] for position in positions] for row in rows)
         chunks: list[list[pa.Array]] = [[] for _ in positions]
         n_rows = 0
-        while batch := list(islice(used, _BATCH_ROWS)):
+        while batch := list(islice(used, min(_BATCH_ROWS, 1 + _BATCH_CELLS // len(self.names)))):
             n_rows += len(batch)
             self.source.check_rows(n_rows)
+            # Short rows are filled up, as if their delimiters were there.
+            self.source.check_unpacked(n_rows * len(self.names))
             for column, cells in zip(chunks, zip(*batch, strict=True), strict=True):
                 column.append(pa.array(cells, pa.string()))
         return [pa.chunked_array(column, pa.string()) for column in chunks]

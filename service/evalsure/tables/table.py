@@ -14,6 +14,8 @@ from evalsure.stats.errors import InvalidInputError, list_some, quote
 from evalsure.stats.results import Caveat
 from evalsure.tables.names import NameIndex, Wanted
 
+_BYTES_PER_COLUMN = 256
+
 
 class Budget:
     """The limit on unpacked bytes, which a request's files share."""
@@ -73,6 +75,7 @@ class Table(ABC):
     """The marks that the sample shows, once they have been looked for."""
 
     def __init__(self, source: Source, names: Sequence[str]) -> None:
+        source.check_unpacked(len(names) * _BYTES_PER_COLUMN)
         self.source = source
         self.names = list(names)
         self.caveats: list[Caveat] = []

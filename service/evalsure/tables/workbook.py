@@ -115,7 +115,9 @@ def _open_sheet(sheet: CalamineSheet, source: Source) -> SheetTable | None:
     if sheet.start is None:
         return None
     numbered = islice(enumerate(sheet.iter_rows(), 1), (source.header_row or 1) - 1, None)
-    rows = ((line, [trim(as_text(cell)) for cell in row]) for line, row in numbered)
+    rows = (
+        (line, [trim(as_text(cell)) for cell in row]) for line, row in numbered if row.count("") < len(row)
+    )
     head = list(islice(((line, row) for line, row in rows if any(row)), HEAD_ROWS))
     return SheetTable(sheet, head, source) if head else None
 

@@ -18,7 +18,7 @@ _FORMULA = re.compile(
     _CELL.pattern + rb"<f\b[^<>]{0,200}+(?:(?<=/)>|>[^<]*+</f>)(?:<v ?/>|<v>([^<]*+)</v>)?</c>"
 )
 # The reader holds a sheet as a full rectangle, at about this many bytes of the limit to the cell.
-_BYTES_PER_CELL = 8
+_BYTES_PER_CELL = 32
 _LONGEST_CELL = 2**14
 
 

@@ -4,6 +4,7 @@ import contextlib
 import re
 import resource
 import sys
+from pathlib import Path
 
 from evalsure.limits import MEGABYTE, Limits
 from evalsure.pipeline.jobs import Reply
@@ -25,6 +26,9 @@ def cap_memory(megabytes: int) -> None:
 
 
 def peak_megabytes() -> float:
+    # Linux's ru_maxrss starts at the parent's peak, which says nothing of this process.
+    with contextlib.suppress(OSError, IndexError):
+        return int(re.findall(rb"VmHWM:\s*(\d+)", Path("/proc/self/status").read_bytes())[0]) / 1024
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / MEGABYTE
 
