@@ -138,8 +138,12 @@ def short_rows_under_a_wide_header():
     return ",".join(["values", *(f"c{at}" for at in range(1000))]).encode() + b"\n1" * 2000 + b"\n"
 
 
+def endless_header():
+    return gzip.compress(b"values" + b",a" * 400_000 + b"\n1\n")
+
+
 @pytest.mark.parametrize(
-    "make", [parquet_bomb, xlsx_bomb, gzip_bomb, far_corner, short_rows_under_a_wide_header]
+    "make", [endless_header, parquet_bomb, xlsx_bomb, gzip_bomb, far_corner, short_rows_under_a_wide_header]
 )
 def test_a_small_file_that_unpacks_past_a_limit_is_refused(tight, problem, make):
     file = make()

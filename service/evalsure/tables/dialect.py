@@ -65,6 +65,9 @@ def detect_dialect(text: memoryview, source: Source) -> Dialect:
     head = _head(islice(lines(text), skipped, None))
     stated = source.delimiter or (declared and declared[1])
     delimiters = [_checked(stated)] if stated else ["\t", ";", ",", "|", " ", NO_DELIMITER]
+    source.check_columns(
+        max((line.count(mark) for line in head for mark in delimiters if mark != " "), default=0)
+    )
     found = [_read_head(head, delimiter, skipped + 1, source, bool(stated)) for delimiter in delimiters]
     dialects = [dialect for dialect in found if dialect]
     if not dialects and source.header_row:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from evalsure.tables.names import Wanted, loose
 
@@ -37,15 +37,14 @@ def find_header(rows: Rows, wanted: Wanted) -> int:
 def _is_data(rows: Rows, index: int, wanted: Wanted) -> bool:
     """Whether the row's wanted names are values, which recur in their columns: a long table's models."""
     hits = [at for at, cell in enumerate(rows[index]) if loose(cell) in wanted.all]
-    return index > 0 and all(_recurs(rows, index, at) for at in hits)
+    return index > 0 and all(_recurs(rows, index, hits))
 
 
-def _recurs(rows: Rows, index: int, at: int) -> bool:
-    """Whether a cell stands in its column in another row too, other than a copy of its own."""
+def _recurs(rows: Rows, index: int, positions: Iterable[int]) -> Iterator[bool]:
+    """Whether each cell stands in its column in another row too, other than a copy of its own."""
     row = rows[index]
-    return bool(row[at]) and any(
-        len(other) == len(row) and other[at] == row[at] and other != row for other in rows
-    )
+    others = [other for other in rows if len(other) == len(row) and other != row]
+    return (bool(row[at]) and any(other[at] == row[at] for other in others) for at in positions)
 
 
 def _by_shape(rows: Rows) -> int:
@@ -60,7 +59,7 @@ def _by_shape(rows: Rows) -> int:
         return sum(at < len(row) and bool(row[at]) for at in needed)
 
     full = next((i for i, row in candidates if filled(row) == len(needed)), 0)
-    if not any(looks_numeric(cell) or _recurs(rows, full, at) for at, cell in enumerate(rows[full])):
+    if not any(map(looks_numeric, rows[full])) and not any(_recurs(rows, full, range(len(rows[full])))):
         return full
     # Such a row is data, unless nothing above it could be a header with a name left out.
     above = [i for i, row in candidates if i < full and any(row[columns[0] + 1 if columns else 0 :])]

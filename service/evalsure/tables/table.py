@@ -52,6 +52,9 @@ class Source:
     def check_rows(self, n_rows: int) -> None:
         self.budget.limits.check(Cost(rows=n_rows))
 
+    def check_columns(self, n_columns: int) -> None:
+        self.check_unpacked(n_columns * _BYTES_PER_COLUMN)
+
     def check_unpacked(self, n_bytes: int) -> None:
         """Declare that this file takes at least so many bytes."""
         self.budget.spend(self, n_bytes)
@@ -75,7 +78,7 @@ class Table(ABC):
     """The marks that the sample shows, once they have been looked for."""
 
     def __init__(self, source: Source, names: Sequence[str]) -> None:
-        source.check_unpacked(len(names) * _BYTES_PER_COLUMN)
+        source.check_columns(len(names))
         self.source = source
         self.names = list(names)
         self.caveats: list[Caveat] = []
