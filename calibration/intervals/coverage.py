@@ -14,7 +14,7 @@ from evalsure.stats.metrics.evaluation import Evaluation, Options
 
 COVERAGE, MOST_COVERAGE_IF_EASY, WARNED_IF_SHORT, MOST_WARNED_IF_EASY = 0.935, 0.98, 0.9, 0.1
 # The usual interval is there for scale, and its bootstrap is slow, so it runs on one trial in this many.
-USUAL_EVERY = 5
+USUAL_EVERY = 10
 _USUAL_RESAMPLES = 300
 _USUAL = {
     "classification": ("bootstrap",),

@@ -31,8 +31,9 @@ def coverage_plot(rows: Sequence[Coverage]) -> bytes:
     for axes, title in ((left, "The usual 95% interval"), (right, "evalsure's default")):
         axes.axvline(100 * COVERAGE, color="black", linewidth=0.8, linestyle="--")
         axes.set_title(title, loc="left")
-        axes.set_xlabel(f"Coverage, % (dashed: {100 * COVERAGE}; lower than {_FLOOR} is drawn at {_FLOOR})")
         axes.spines[["top", "right"]].set_visible(False)
+    label = f"Coverage, % (dashed: {100 * COVERAGE}; lower than {_FLOOR} is drawn at {_FLOOR})"
+    figure.supxlabel(label, fontsize="medium")
     left.set_yticks(range(len(metrics)), metrics)
     left.invert_yaxis()
     image = io.BytesIO()
