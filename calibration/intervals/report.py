@@ -35,7 +35,8 @@ def describe(rows: Sequence[Coverage]) -> str:
     parts = [
         f"Of {len(rows):,} cells, the default 95% interval covers at least 93.5% in {len(covering):,}. "
         f"It warns instead in {len(warning)}, and misses a target in {len(short)}. The usual interval "
-        f"covers at least 93.5% in {sum(rate.at_least(0.935) for rate in usual):,} of its {len(usual):,} cells.",
+        f"covers at least 93.5% in {sum(rate.at_least(0.935) for rate in usual):,} "
+        f"of its {len(usual):,} cells.",
         "![Each cell's coverage: the usual interval beside evalsure's default](images/coverage.png)",
         _METHOD,
         "### By metric",
