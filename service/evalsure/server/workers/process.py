@@ -22,6 +22,9 @@ _ALLOCATOR_SETTINGS = {
     # Scratch arrays are reused rather than mapped and faulted in anew; the rest goes back to the system.
     "MALLOC_MMAP_THRESHOLD_": str(32 * MEGABYTE),
     "MALLOC_TRIM_THRESHOLD_": str(128 * MEGABYTE),
+    # Threads share what the others have freed, and large blocks are faulted in as huge pages.
+    "MALLOC_ARENA_MAX": "1",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 
 
