@@ -1,5 +1,6 @@
 """Default settings on large inputs, and how time and memory grow."""
 
+import statistics
 import time
 from collections.abc import Callable, Iterator
 
@@ -49,11 +50,17 @@ def _default_calls() -> Iterator[tuple[str, Call]]:
         yield f"`compare` by `{metric}`, {n_models} models on {n_rows:,} rows", call
 
 
-def defaults() -> Iterator[list[str]]:
+def _seconds_to_first_answer() -> float:
     started = time.perf_counter()
     with LiveServer() as server:
         Call.json("tests/sign", wins=14, losses=6).send(server)
-        yield ["From starting the server to its first answer", f"{time.perf_counter() - started:.2f} s", ""]
+        return time.perf_counter() - started
+
+
+def defaults() -> Iterator[list[str]]:
+    start = statistics.median(_seconds_to_first_answer() for _ in range(3))
+    yield ["From starting the server to its first answer", f"{start:.2f} s", ""]
+    with LiveServer() as server:
         for name, call in _default_calls():
             measured = measure(server, call, repeats=1)
             yield [name, f"{measured.seconds:.2f} s", f"{measured.peak_mb:,.0f} MB"]
