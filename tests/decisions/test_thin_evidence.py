@@ -46,6 +46,17 @@ def test_agreement_on_very_many_rows_does_bound_a_bounded_metric(api, only, metr
     assert "identical" in api.warnings(result)
 
 
+@pytest.mark.parametrize(("metric", "heavy_class"), [("precision", 0), ("npv", 1)])
+def test_agreement_allows_for_a_heavy_row_that_neither_model_flags(api, only, metric, heavy_class):
+    truth = np.arange(300) % 2
+    body = {"y_true": truth, "models": {"new": truth, "old": truth}, "metric": metric}
+    result = api.ok("compare", **body, weights=np.where(truth == heavy_class, 10, 1), **GATED)
+    # A model that errs on 1% of the heavy class shows no error in 150 such rows 22% of the time.
+    loss = 1 - 150 / (150 + 0.01 * 150 * 10)
+    assert only(result)["difference"]["lower"] < -loss
+    assert "identical" in api.warnings(result)
+
+
 def test_four_groups_that_all_improve_are_not_a_finding(api, only):
     old = with_changes(np.ones(200), slice(0, 8), 0)
     body = {"models": {"new": np.ones(200), "old": old}, "groups": np.arange(200) // 2}

@@ -48,7 +48,7 @@ def _averaged_values(a: Entrant, b: Entrant) -> tuple[Floats, Floats, Flags] | N
     match a.statistic, b.statistic:
         case Average() as first, Average() as second:
             return first.values, second.values, counted
-        case Proportion() as first, Proportion() as second if np.array_equal(first.trials, second.trials):
+        case Proportion() as first, Proportion() as second if first.has_fixed_trials:
             return first.hits.astype(np.float64), second.hits.astype(np.float64), counted & first.trials
     return None
 

@@ -30,6 +30,7 @@ class Proportion(Statistic):
         self.trials = np.ones(len(hits), bool) if trials is None else trials
         self.hits = hits & self.trials
         self.sample, self._sources = sample, sources or (self.trials, self.trials)
+        self.has_fixed_trials = sources is None
         self.undefined_because = undefined_because or self.undefined_because
 
     @cached_property
