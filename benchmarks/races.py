@@ -28,10 +28,10 @@ class Peer:
     name: str
     run: Callable[[], Any]
     resamples: int = RESAMPLES
-    is_quick: bool = True
+    repeats: int = 3
 
     def timed(self) -> tuple[float, Any]:
-        seconds, answer = timed(self.run, repeats=3 if self.is_quick else 1)
+        seconds, answer = timed(self.run, self.repeats)
         return seconds * RESAMPLES / self.resamples, answer
 
 
@@ -107,7 +107,7 @@ def _permutation() -> Race:
                 f"SciPy `permutation_test`, batch {size}",
                 partial(peer, n_resamples=size, batch=size),
                 size,
-                is_quick=False,
+                repeats=1,
             )
             for size in (FEWER_RESAMPLES, 1000, RESAMPLES)
         ],

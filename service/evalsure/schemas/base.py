@@ -15,6 +15,7 @@ from pydantic import (
     WrapValidator,
     model_validator,
 )
+from pydantic.fields import FieldInfo
 
 from evalsure.schemas.columns import PerRow, count_rows
 from evalsure.schemas.forms import OneOf
@@ -74,12 +75,17 @@ class Request(RequestPart):
     seed: Seed = Field(0, description="The source of all randomness: the same request gives the same answer.")
 
 
+def annotated_extras(field: FieldInfo) -> list[object]:
+    """Pydantic lifts a field's `Annotated` extras into its metadata, but not an optional field's."""
+    optional = [extra for option in get_args(field.annotation) for extra in get_args(option)[1:]]
+    return [*field.metadata, *optional]
+
+
 @cache
 def per_row_fields(model: type[RequestPart]) -> dict[str, PerRow]:
     markers = {}
     for name, field in model.model_fields.items():
-        optional = [extra for option in get_args(field.annotation) for extra in get_args(option)[1:]]
-        for extra in [*field.metadata, *optional]:
+        for extra in annotated_extras(field):
             if isinstance(extra, PerRow):
                 markers[name] = extra
     return markers

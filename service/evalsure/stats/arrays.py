@@ -84,6 +84,11 @@ def sums_by(codes: Ints, values: Floats, size: int) -> Floats:
     return sums_by(spread_out.ravel(), values.ravel(), size * len(values)).reshape(-1, size)
 
 
+def row_sums(matrix: Floats) -> Floats:
+    """Quicker than `sum(axis=1)`, whose pairwise additions don't vectorise as well."""
+    return np.asarray(np.einsum("ij->i", matrix), np.float64)
+
+
 def quotient(top: Floats, bottom: Floats) -> Floats:
     """`top / bottom`, and 0 where `bottom` isn't positive."""
     return np.divide(

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, cached_property
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import BaseModel, PlainValidator
 from pydantic.fields import FieldInfo
 
-from evalsure.schemas.base import RequestPart, per_row_fields
+from evalsure.schemas.base import RequestPart, annotated_extras, per_row_fields
 from evalsure.schemas.cells import read_labels
 from evalsure.schemas.columns import Kind, PerRow
 from evalsure.schemas.scalars import read_label
@@ -106,8 +106,7 @@ def _fields(model: type[BaseModel]) -> Iterator[tuple[str, FormField]]:
 
 
 def _role(info: FieldInfo, schema: Schema) -> Role:
-    optional = [extra for option in get_args(info.annotation) for extra in get_args(option)[1:]]
-    readers = [extra.func for extra in [*info.metadata, *optional] if isinstance(extra, PlainValidator)]
+    readers = [extra.func for extra in annotated_extras(info) if isinstance(extra, PlainValidator)]
     if read_label in readers:
         return Role.LABEL
     if read_labels in readers:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats, unit_scale
+from evalsure.stats.arrays import Floats, row_sums, unit_scale
 from evalsure.stats.intervals.interval import Interval
 from evalsure.stats.intervals.poisson import PoissonSampler
 from evalsure.stats.parallel import map_draws
@@ -32,7 +32,7 @@ class Resamples:
 
     @cached_property
     def totals(self) -> Floats:
-        return np.asarray(np.einsum("ij->i", self.masses), np.float64)
+        return row_sums(self.masses)
 
     def shared(self, summarise: Callable[[Floats], Shared]) -> Shared:
         """`summarise(masses)`, computed once however many statistics ask."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from evalsure.stats.arrays import Flags, Floats, by_blocks, sums_by
+from evalsure.stats.arrays import Flags, Floats, by_blocks, row_sums, sums_by
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval, IntervalName
 from evalsure.stats.metrics.ranking import Ranking
@@ -147,4 +147,4 @@ class _RunsAuc(RocAuc):
             np.vecdot(at_or_above, negatives)
             - np.vecdot(positives[:, self._tied], negatives[:, self._tied]) / 2
         )
-        return np.asarray(pairs / (at_or_above[:, -1] * np.einsum("ij->i", negatives)), np.float64)
+        return np.asarray(pairs / (at_or_above[:, -1] * row_sums(negatives)), np.float64)
