@@ -40,3 +40,6 @@ def test_every_operation(run, start_server, openapi_file, tmp_path, choice):
     print(run("schemathesis", "run", openapi_file, "--no-color", *flags, cwd=tmp_path))
     assert not server.events("failure")
     assert server.metric("evalsure_requests_total", method="POST") > 500
+    # Random bytes are hardly ever a table, so random forms try only the refusals.
+    if choice is not RUNS["random forms"]:
+        assert server.metric("evalsure_requests_total", status="200") > 100
