@@ -22,7 +22,7 @@ from evalsure.stats.significance import delong_evidence, shape_caveats
 from evalsure.stats.significance.evidence import IDENTICAL, Question
 from evalsure.stats.significance.student import t_p_value
 
-# Relative to a model's own error, a difference's error this small is rounding.
+# Relative to a model's own error or to the difference itself, a difference's error this small is rounding.
 _ROUNDING = 1e-12
 # On fewer degrees of freedom than this, DeLong's normal approximation overstates the evidence.
 _FEW_FOR_DELONG = 40
@@ -38,7 +38,7 @@ def jackknife_contrast(a: Entrant, b: Entrant, value: float, sample: Sample, alp
     spread = spread_of(a.influence - b.influence, sample)
     if abs(value) <= 4 * math.ulp(a.value or 0.0):
         value = 0.0
-    if spread.standard_error <= _ROUNDING * a.spread.standard_error:
+    if spread.standard_error <= _ROUNDING * max(a.spread.standard_error, abs(value)):
         spread = Spread(0.0, spread.df, 0.0, 0.0)
     n_differing = count_units(_differing_rows(a, b) & sample.has_mass, sample)
     error = _with_allowances(spread.standard_error, a, b) if n_differing else 0.0

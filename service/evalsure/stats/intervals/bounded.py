@@ -14,6 +14,10 @@ from evalsure.stats.intervals.binomial import beta_quantile
 
 # The worst case counts as much as this many observed events.
 _WORST_CASE_EVENTS = 1.0
+# Errors that add up to less than this part of one unit are not yet an event, however many they are.
+_SMALLEST_EVENT = 0.1
+# A variance below this is rounding, where the units really agree.
+_ROUNDING_VARIANCE = 1e-28
 
 
 def effective_trials(
@@ -22,13 +26,16 @@ def effective_trials(
     """How many independent 0/1 trials would vary as much as the statistic does.
 
     A variance that rests on a few events says little about how much they clump, so the answer then leans
-    towards `at_least`, the number of trials if they clump as much as they can.
+    towards `at_least`, the number of trials if they clump as much as they can. It reaches that number as the
+    errors shrink to nothing, so a slight error never buys the certainty that a flawless sample is denied.
     """
     value, variance = np.asarray(value, np.float64), np.asarray(variance, np.float64)
+    varies = variance > _ROUNDING_VARIANCE
     with np.errstate(all="ignore"):
-        seen = np.minimum(np.where(variance > 0, value * (1 - value) / variance, np.inf), at_most)
+        seen = np.minimum(np.where(varies, value * (1 - value) / variance, np.inf), at_most)
         seen = np.where(np.isfinite(seen) & (value > 0) & (value < 1), seen, at_least)
-        events = seen * np.minimum(value, 1 - value)
+        rarer = np.minimum(value, 1 - value)
+        events = np.minimum(seen * rarer, (np.multiply(at_least, rarer) / _SMALLEST_EVENT) ** 2)
         lean = _WORST_CASE_EVENTS / (_WORST_CASE_EVENTS + events)
         return np.asarray(seen * np.minimum(at_least / seen, 1.0) ** lean, np.float64)
 

@@ -9,6 +9,9 @@ from scipy import special
 from evalsure.stats.arrays import Floats, blocks, by_blocks, unit_scale
 from evalsure.stats.sample import Sample
 
+# Means that differ by this share of their size are equal but for rounding.
+ROUNDING = 4e-15
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -41,6 +44,8 @@ def mean_influence(values: Floats, mean: float, sample: Sample) -> Floats:
         factor = scale / (sample.n - 1) if sample.n > 1 else 0.0
         return by_blocks(lambda part: (part / scale - mean / scale) * factor, values)
     residuals = sample.unit_sums(by_blocks(lambda part: part / scale - mean / scale, values))
+    if sample.groups is not None and (np.abs(residuals) <= ROUNDING * sample.unit_mass).all():
+        return np.zeros_like(residuals)
     total = sample.total_mass
     return by_blocks(
         lambda sums, mass: ratio_influence(sums, mass, total) * scale, residuals, sample.unit_mass

@@ -17,7 +17,10 @@ def _step_sum(positives: Floats, negatives: Floats) -> Floats:
     precision = np.cumsum(negatives, axis=-1)
     precision += found
     np.divide(found, precision, out=precision, where=precision > 0)
-    return np.asarray(np.vecdot(positives, precision) / found[..., -1], np.float64)
+    # Over what is kept and lost, so that a flawless order gives exactly 1 under any weights.
+    kept = np.vecdot(positives, precision)
+    lost = np.vecdot(positives, np.subtract(1, precision, out=precision))
+    return np.asarray(kept / (kept + lost), np.float64)
 
 
 def _accumulate_upward(per_level: Floats) -> Floats:

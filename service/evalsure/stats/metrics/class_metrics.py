@@ -37,13 +37,16 @@ def _chance_errors(n: Floats, first: Floats, second: Floats, products: Floats) -
     return (n - first) * second + n * first - products
 
 
-def _mcc(
-    n: Floats, errors: Floats, true: Floats, pred: Floats, both: Floats, true2: Floats, pred2: Floats
-) -> Floats:
+def _mcc_terms(tallies: Tallies, is_commonest: Flags) -> Sequence[Floats]:
+    """Classes are counted, because with weights a lone class's margin rounds to a little more than 0."""
+    return np.sign(tallies.true()), np.sign(tallies.predicted()), *_agreement_terms(tallies, is_commonest)
+
+
+def _mcc(true_classes: Floats, predicted_classes: Floats, *agreement: Floats) -> Floats:
+    n, errors, true, pred, both, true2, pred2 = agreement
     margins = _chance_errors(n, true, true, true2) * _chance_errors(n, pred, pred, pred2)
-    return np.where(
-        margins > 0, (_chance_errors(n, true, pred, both) - n * errors) / np.sqrt(margins), np.nan
-    )
+    is_defined = (np.minimum(true_classes, predicted_classes) > 1) & (margins > 0)
+    return np.where(is_defined, (_chance_errors(n, true, pred, both) - n * errors) / np.sqrt(margins), np.nan)
 
 
 def _kappa(n: Floats, errors: Floats, true: Floats, pred: Floats, both: Floats, *_: Floats) -> Floats:
@@ -57,7 +60,7 @@ _FORMULAS = {
     "macro_f1": _macro(_mean_size),
     "weighted_f1": ClassFormula(lambda t, _: (t.true() * quotient(t.tp, _mean_size(t)), t.true()), np.divide),
     "mcc": ClassFormula(
-        _agreement_terms, _mcc, -1.0, "the truth or the prediction holds one class only. Send rows of both."
+        _mcc_terms, _mcc, -1.0, "the truth or the prediction holds one class only. Send rows of both."
     ),
     "kappa": ClassFormula(_agreement_terms, _kappa, -1.0, "only one class occurs. Send rows of another."),
 }

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from evalsure.stats.arrays import Flags
 from evalsure.stats.intervals.interval import Interval
+from evalsure.stats.intervals.jackknife import ROUNDING
 from evalsure.stats.metrics.statistic import Statistic
 from evalsure.stats.results import Caveat, Caveats, Estimate
 
@@ -64,7 +65,7 @@ class Metric(Generic[Data]):
         lower, upper, error = (x if x is not None and math.isfinite(x) else None for x in numbers)
         if (lower, upper, error) != numbers:
             findings.append(_OVERFLOW)
-        if lower is not None and lower == upper:
+        if lower is not None and upper is not None and math.isclose(lower, upper, rel_tol=ROUNDING):
             findings.append(NO_WIDTH)
         elif chosen and is_narrower(value, np.array([lower, upper], float), np.array(ends(default), float)):
             findings.append(TOO_NARROW)

@@ -16,9 +16,20 @@ from evalsure.stats.sample import Sample
 
 
 def area_under(positives: Floats, negatives: Floats) -> Floats:
-    at_or_above = np.cumsum(positives, axis=-1)
-    pairs = np.vecdot(at_or_above, negatives) - np.vecdot(positives, negatives) / 2
-    return np.asarray(pairs / (at_or_above[..., -1] * negatives.sum(axis=-1)), np.float64)
+    """Right pairs over right and wrong ones, which is exactly 1 for a flawless order under any weights."""
+    at_or_above, half_ties = np.cumsum(positives, axis=-1), np.vecdot(positives, negatives) / 2
+    right = np.vecdot(at_or_above, negatives) - half_ties
+    below = np.subtract(at_or_above[..., -1:].copy(), at_or_above, out=at_or_above)
+    return np.asarray(right / (right + np.vecdot(below, negatives) + half_ties), np.float64)
+
+
+def _share_above(mass: Floats) -> Floats:
+    """Of a class, above each level, a tie counting half. Exactly 1 below its last row."""
+    running = np.cumsum(mass)
+    total = running[-1]
+    running -= mass / 2
+    running /= total
+    return running
 
 
 def delong_standard_error(placements: Floats, positive: Flags, sample: Sample) -> float | None:
@@ -50,10 +61,7 @@ class RocAuc(BoundedStatistic):
     def placements(self) -> Floats:
         """For each row, the share of the other class that it is rightly ordered against."""
         ranking = self.ranking
-        above, outranked = (
-            (np.cumsum(mass) - mass / 2) / total
-            for mass, total in zip(ranking.masses, ranking.totals, strict=True)
-        )
+        above, outranked = map(_share_above, ranking.masses)
         return by_blocks(
             lambda positive, level: np.where(positive, 1 - outranked[level], above[level]),
             ranking.positive,
