@@ -148,3 +148,17 @@ def test_mostly_tied_data_sets_still_agree_with_their_test(api, only):
     )
     assert (only(result)["p_value"], only(result)["verdict"]) == (pytest.approx(2 / 2**8), "better")
     assert "many_ties" in api.warnings(result)
+
+
+@pytest.mark.parametrize("grouping", [{}, {"groups": np.arange(120) // 6}])
+@pytest.mark.parametrize("metric", ["accuracy", "f1", "mcc", "roc_auc", "average_precision", "brier"])
+def test_disagreements_of_next_to_no_weight_do_not_open_the_gate(api, only, metric, grouping):
+    truth, light = (np.arange(120) % 3 == 0).astype(int), slice(0, 120, 12)
+    old = truth if metric in ("accuracy", "f1", "mcc") else truth / 2 + np.linspace(0.1, 0.4, 120)
+    body = {"y_true": truth, "models": {"new": with_changes(old, light, 0), "old": old}, "metric": metric}
+    weights = with_changes(np.ones(120), light, 1e-9)
+    result = api.ok("compare", **body, **grouping, weights=weights, baseline="old", margin=0.02)
+    # Exactly: no event in n units leaves a share of up to 1 − 0.025^(1/n) possible.
+    possible = 1 - 0.025 ** (1 / (20 if grouping else 110))
+    assert abs(only(result)["difference"]["upper" if metric == "brier" else "lower"]) > 0.9 * possible
+    assert result["gate"] == "inconclusive"

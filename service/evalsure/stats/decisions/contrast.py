@@ -47,7 +47,8 @@ UNDEFINED = Contrast(value=None, test="undefined")
 
 def sweep_p_value(n_units: float) -> float:
     """The p-value where this many units all favour one model: the least that flipping signs can give."""
-    return sign_p_value(int(n_units), 0, Question())
+    # An effective number of equal units may round to just under the whole number.
+    return sign_p_value(int(n_units + 1e-9), 0, Question())
 
 
 def constant_contrast(value: float, n_units: float, alpha: float, *, width: float, n_rows: int) -> Contrast:

@@ -10,7 +10,7 @@ from evalsure.stats.decisions.contrast import Contrast, constant_contrast, sweep
 from evalsure.stats.decisions.disagreements import count_units, differing_rows, few_disagreements, p_floor
 from evalsure.stats.decisions.lineup import Entrant
 from evalsure.stats.decisions.medians import median_difference_error
-from evalsure.stats.decisions.studentized import Studentized, rare_step
+from evalsure.stats.decisions.studentized import Studentized, rare_step, slight_step
 from evalsure.stats.intervals.jackknife import Spread, spread_of
 from evalsure.stats.metrics import Predictions, Residuals, Scores
 from evalsure.stats.metrics.calibration_error import CalibrationError
@@ -48,7 +48,12 @@ def jackknife_contrast(a: Entrant, b: Entrant, value: float, sample: Sample, alp
 
     # Scores differ on every row, but only the few that change the order say anything.
     n_events = min(n_differing, spread.evidence) if isinstance(a.data, Scores) else n_differing
-    row_step = max(a.row_step, b.row_step) if isinstance(a.data, Predictions) else 0.0
+    row_step = max(a.row_step, b.row_step)
+    step = max(
+        row_step if isinstance(a.data, Predictions) else 0.0,
+        rare_step(spread, unit_step, n_events, sample.n_units),
+        slight_step(value, spread, unit_step, row_step),
+    )
     df = min(spread.cautious_df, n_telling - 1)
     # Over an estimated denominator a larger difference would vary more, as in Fieller's interval.
     fieller = 2 * a.denominator_error**2 * value / error if error else 0.0
@@ -58,7 +63,7 @@ def jackknife_contrast(a: Entrant, b: Entrant, value: float, sample: Sample, alp
         df=df,
         alpha=alpha,
         n_rows=sample.n,
-        step=max(row_step, rare_step(spread, unit_step, n_events, sample.n_units)),
+        step=step,
         skewness=spread.skewness + fieller,
         own_spreads=(a.spread, b.spread),
         n_units=sample.effective_units,

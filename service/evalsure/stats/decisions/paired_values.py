@@ -9,7 +9,7 @@ from evalsure.stats.checks.tails import heavy_tail_caveats
 from evalsure.stats.decisions.contrast import POWER, Contrast, Limits, constant_contrast
 from evalsure.stats.decisions.disagreements import count_units, differing_rows, few_disagreements, p_floor
 from evalsure.stats.decisions.lineup import Entrant
-from evalsure.stats.decisions.studentized import Studentized, is_evident, rare_step
+from evalsure.stats.decisions.studentized import Studentized, is_evident, rare_step, slight_step
 from evalsure.stats.intervals.jackknife import mean_influence, spread_of
 from evalsure.stats.metrics import Scores, Values
 from evalsure.stats.planning import mcnemar_rows
@@ -93,18 +93,19 @@ def t_contrast(
         return _as_found(evidence)
     n_differing = count_units(differing_rows(a, b), sample) if error else 0.0
     n_units = sample.effective_units
+    row_step = width * sample.typical_weight / sample.total_mass if math.isfinite(width) else 0.0
     # Between labels, or 0/1 values, every disagreement is a whole row's worth.
-    has_steps = math.isfinite(width) and not isinstance(data, Scores)
-    step = width * sample.typical_weight / sample.total_mass if has_steps else 0.0
+    step = 0.0 if isinstance(data, Scores) else row_step
     is_skewed = not split_sizes and (
         is_evident(evidence.skewness, n_units) or any(one.is_skewed for one in models)
     )
-    if 2 * n_differing < sample.n_units:
+    if 2 * n_differing < sample.n_units or max(abs(value), error) < row_step:
         spread = spread_of(mean_influence(a - b, value, sample), sample)
         unit_step = width / n_units if math.isfinite(width) else max(model.unit_step for model in models)
         # Overlapping splits count as fewer, larger units.
         overlap = (error / spread.standard_error) ** 2 if split_sizes and spread.standard_error else 1.0
-        step = max(step, overlap * rare_step(spread, unit_step, n_differing, sample.n_units))
+        rare = rare_step(spread, unit_step, n_differing, sample.n_units)
+        step = max(step, overlap * rare, slight_step(value, spread, unit_step, row_step))
     difference = Studentized(
         value=value,
         standard_error=error,

@@ -155,3 +155,12 @@ def rare_step(spread: Spread, leverage: float, n_differing: float, n_units: floa
     """
     seen = spread.standard_error / math.sqrt(spread.evidence) if spread.evidence else 0.0
     return max(0.0, 1 - 2 * n_differing / n_units) * max(seen, leverage / (1 + n_differing))
+
+
+def slight_step(value: float, spread: Spread, unit_step: float, row_step: float) -> float:
+    """The step of models that never disagree, fading out as their disagreements add up to one row's worth.
+
+    However many they are, disagreements of next to no size say nothing of how large the next one may be.
+    """
+    moved = max(abs(value), spread.standard_error * math.sqrt(spread.evidence))
+    return unit_step * (1 - moved / row_step) if moved < row_step else 0.0
