@@ -51,6 +51,8 @@ def read_column(
             return Labels.of(gather(_booleans if is_boolean else _integers))
         if kind is Kind.VALUES and is_boolean:
             return gather(_booleans).astype(np.float64)
+        if kind is Kind.NULLABLE:
+            return gather(_nullable)
         if kind is Kind.TIMES:
             return None
         numbers = gather(_numbers)
@@ -98,6 +100,13 @@ def _digits(piece: bytes) -> Array | None:
 def _numbers(piece: bytes) -> Array:
     digits = _digits(piece)
     return _packed(_entries(piece), "d", piece) if digits is None else digits.astype(np.float64)
+
+
+def _nullable(piece: bytes) -> Array:
+    if not holds(piece, b"n"):
+        return _numbers(piece)
+    _require(not holds(piece, b'tf"[{'))
+    return np.array(_entries(piece), np.float64)
 
 
 def _integers(piece: bytes) -> Array:

@@ -30,6 +30,19 @@ def read_numbers(cells: object, *, allow_booleans: bool = False) -> Floats:
     return numbers
 
 
+def read_nullable(cells: object) -> Floats:
+    """Numbers, or all booleans, with NaN for each null."""
+    if isinstance(cells, np.ndarray):
+        numbers = cells.astype(np.float64, copy=False)
+        reject_where(np.isinf(numbers), (), lambda place: _not_finite(numbers[place]))
+        return numbers
+    entries = _entries(cells)
+    stand_in = False if isinstance(next((cell for cell in entries if cell is not None), 0), bool) else 0
+    numbers = read_numbers([stand_in if cell is None else cell for cell in entries], allow_booleans=True)
+    numbers[[cell is None for cell in entries]] = np.nan
+    return numbers
+
+
 def read_counts(cells: object) -> Floats:
     counts = read_numbers(cells)
     if isinstance(cells, list) and counts.max() >= MAX_EXACT_INTEGER and max(cells) > MAX_EXACT_INTEGER:

@@ -30,6 +30,8 @@ class Kind(Enum):
     NUMBERS = auto()
     VALUES = auto()
     """Numbers, or all booleans."""
+    NULLABLE = auto()
+    """As VALUES, but a null or a blank cell is allowed, and gives NaN."""
     COUNTS = auto()
     CLASSES = auto()
     """Class labels: those of one request share one type."""
@@ -48,6 +50,7 @@ _MATRIX_SCHEMA = {"type": "array", "items": _array_of("number"), "minItems": 1}
 _KINDS: dict[Kind, tuple[Callable[[object], Any], dict[str, Any]]] = {
     Kind.NUMBERS: (cells.read_numbers, _array_of("number")),
     Kind.VALUES: (partial(cells.read_numbers, allow_booleans=True), _array_of("boolean", "number")),
+    Kind.NULLABLE: (cells.read_nullable, _array_of("boolean", "number", "null")),
     Kind.COUNTS: (cells.read_counts, _array_of("integer")),
     Kind.CLASSES: (cells.read_labels, _LABELS_SCHEMA),
     Kind.NAMES: (cells.read_labels, _LABELS_SCHEMA),
@@ -65,6 +68,8 @@ class PerRow:
 
     kind: Kind | Callable[[Mapping[str, Any]], Kind]
     shape: Literal["column", "matrix", "named"] = "column"
+    may_be_nullable: bool = False
+    """For the schema: whether a kind that is a function can give NULLABLE."""
 
     def kind_given(self, fields: Mapping[str, Any]) -> Kind:
         return self.kind if isinstance(self.kind, Kind) else self.kind(fields)
@@ -94,12 +99,14 @@ class PerRow:
         if self.shape == "matrix":
             return dict(_MATRIX_SCHEMA)
         fixed = isinstance(self.kind, Kind)
-        column = _KINDS[self.kind_given({})][1] if fixed else _array_of("boolean", "number", "string")
+        any_kind = _array_of("boolean", "number", "string", *["null"] * self.may_be_nullable)
+        column = _KINDS[self.kind_given({})][1] if fixed else any_kind
         return {"type": "object", "additionalProperties": column} if self.shape == "named" else dict(column)
 
 
 NumberColumn = Annotated[Floats, PerRow(Kind.NUMBERS)]
 ValueColumn = Annotated[Floats, PerRow(Kind.VALUES)]
+NullableColumn = Annotated[Floats, PerRow(Kind.NULLABLE)]
 CountColumn = Annotated[Floats, PerRow(Kind.COUNTS)]
 ClassColumn = Annotated[Labels, PerRow(Kind.CLASSES)]
 NameColumn = Annotated[Labels, PerRow(Kind.NAMES)]

@@ -10,7 +10,7 @@ import numpy as np
 from evalsure.schemas.columns import Kind
 from evalsure.stats.errors import FieldPath, InvalidInputError
 from evalsure.stats.results import Caveat
-from evalsure.tables import Column, read_labels, read_matrix, read_numbers, read_times
+from evalsure.tables import Column, blank_numbers, read_labels, read_matrix, read_numbers, read_times
 from evalsure.tables.similar_labels import label_caveats
 from evalsure.uploads.form import Form
 from evalsure.uploads.needs import Need
@@ -73,6 +73,11 @@ def _classes(stacks: list[Stack], form: Form) -> tuple[dict[FieldPath, Any], lis
 def _numbers(need: Need, columns: Sequence[Column], form: Form) -> Any:
     if need.is_matrix:
         return read_matrix(columns, form.value_map)
+    if need.kind is Kind.NULLABLE:
+        numbers, filled = np.full(len(columns[0]), np.nan), ~blank_numbers(columns[0], form.value_map)
+        if filled.any():
+            numbers[filled] = read_numbers(columns[0].keep(filled), form.value_map, allow_booleans=True)
+        return numbers
     return read_numbers(columns[0], form.value_map, allow_booleans=need.kind is Kind.VALUES)
 
 

@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from evalsure.schemas.columns import Kind
 from evalsure.stats.arrays import Flags
 from evalsure.stats.errors import MAX_FAULTS, InvalidInputError, list_some, quote
 from evalsure.tables import Column, Table, blank_numbers
@@ -66,7 +67,7 @@ class Frame:
         """The rows with no blank. The others are an error, unless the form says to drop them."""
         blank, with_blanks = np.zeros(len(self), bool), {}
         for need, columns in self.columns.items():
-            for column in columns:
+            for column in columns if need.kind is not Kind.NULLABLE else ():
                 flagged = column.blank() if need.is_label else blank_numbers(column, form.value_map)
                 if flagged.any():
                     blank |= flagged
