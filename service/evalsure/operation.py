@@ -30,8 +30,11 @@ class Operation:
 
 
 @dataclass(frozen=True)
-class Family:
-    """Operations that share a path prefix and an OpenAPI tag. Each becomes one FastAPI router."""
+class Router:
+    """Operations that share a path prefix and an OpenAPI tag: the declaration of one FastAPI `APIRouter`.
+
+    It imports no FastAPI itself, since the workers, the command line and the library run these handlers too.
+    """
 
     name: str
     prefix: str
@@ -46,7 +49,7 @@ class Family:
         example: Mapping[str, Any],
         cost: Callable[[AnyRequest], Cost] | None = None,
     ) -> Callable[[Handler[AnyRequest]], Handler[AnyRequest]]:
-        """Declare a handler, which takes `request` and makes one call into `stats`.
+        """Declare a handler, which takes `request` and returns the dataclass from one call into `stats`.
 
         Its name is the operation id. Its docstring's first line is the summary, and the rest says when
         to use it and what it assumes. `cost` is needed where the work isn't one pass over the rows.

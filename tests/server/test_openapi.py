@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from evalsure.routers import FAMILIES, OPERATIONS
+from evalsure.routers import ROUTERS, OPERATIONS
 from evalsure.server.openapi import document
 
 EXPORTED = Path(__file__).parents[2] / "openapi" / "openapi.json"
@@ -57,7 +57,7 @@ def test_every_route_exists_and_has_its_own_id_and_a_description(client, served)
         assert entry["description"], path
         ids.append(entry["operationId"])
     assert len(ids) == len(set(ids))
-    assert len(OPERATIONS) == sum(len(family.operations) for family in FAMILIES)
+    assert len(OPERATIONS) == sum(len(router.operations) for router in ROUTERS)
 
 
 def test_schemas_have_plain_names_and_every_reference_resolves(served):

@@ -1,8 +1,14 @@
-"""Every operation of the API, by family."""
+"""Every operation of the API. `server.routes` serves each router as a FastAPI `APIRouter`."""
 
 from evalsure.routers import bounds, checks, decisions, metrics, plan, resample, significance
 
-FAMILIES = tuple(
-    module.family for module in (decisions, metrics, significance, bounds, resample, checks, plan)
+ROUTERS = (
+    decisions.router,
+    metrics.router,
+    significance.router,
+    bounds.router,
+    resample.router,
+    checks.router,
+    plan.router,
 )
-OPERATIONS = {operation.id: operation for family in FAMILIES for operation in family.operations}
+OPERATIONS = {operation.id: operation for router in ROUTERS for operation in router.operations}

@@ -1,12 +1,16 @@
 """Guarantees that hold for any distribution."""
 
 from evalsure.limits import Cost
-from evalsure.operation import Family
+from evalsure.operation import Router
 from evalsure.schemas import bounds as schemas
 from evalsure.stats import bounds
-from evalsure.stats.bounds.rademacher import MAX_ENUMERATED_ROWS
+from evalsure.stats.bounds.deviation import DeviationBound
+from evalsure.stats.bounds.learning import GeneralizationBound, LinearRegressionBound, RiskBound, VcBound
+from evalsure.stats.bounds.mean import MeanBound
+from evalsure.stats.bounds.rademacher import MAX_ENUMERATED_ROWS, RademacherComplexity
+from evalsure.stats.bounds.sequential import SequentialBound
 
-family = Family("bounds", "/v1/bounds", "Guarantees that hold for any distribution.")
+router = Router("bounds", "/v1/bounds", "Guarantees that hold for any distribution.")
 
 
 def _mean_cost(request: schemas.MeanBoundRequest) -> Cost:
@@ -30,13 +34,13 @@ def _vc_cost(request: schemas.VcBoundRequest) -> Cost:
     return Cost(resampled_rows=0 if request.target_gap is None else 3e6)
 
 
-@family.operation(
+@router.operation(
     "/mean",
     result=schemas.MeanBoundResult,
     example={"n": 1000, "mean": 0.13, "side": "upper"},
     cost=_mean_cost,
 )
-def bound_mean(request: schemas.MeanBoundRequest) -> object:
+def bound_mean(request: schemas.MeanBoundRequest) -> MeanBound:
     """Bound the true mean of a bounded loss or score.
 
     Use it for a guarantee on held-out rows that needs no approximation. `binomial` is tightest for 0/1
@@ -47,13 +51,13 @@ def bound_mean(request: schemas.MeanBoundRequest) -> object:
     return bounds.mean_bound(**request.arguments())
 
 
-@family.operation(
+@router.operation(
     "/sequential",
     result=schemas.SequentialBoundResult,
     example={"values": [1, 1, 0, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1]},
     cost=_sequential_cost,
 )
-def bound_sequential(request: schemas.SequentialBoundRequest) -> object:
+def bound_sequential(request: schemas.SequentialBoundRequest) -> SequentialBound:
     """Bound a mean while values keep arriving.
 
     Use it to monitor a model, or to stop labelling as soon as the answer is clear: the bounds hold at all
@@ -64,8 +68,8 @@ def bound_sequential(request: schemas.SequentialBoundRequest) -> object:
     return bounds.sequential_bound(**request.arguments(without="seed"))
 
 
-@family.operation("/mcdiarmid", result=schemas.McDiarmidResult, example={"n": 1000, "difference": 0.002})
-def bound_mcdiarmid(request: schemas.McDiarmidRequest) -> object:
+@router.operation("/mcdiarmid", result=schemas.McDiarmidResult, example={"n": 1000, "difference": 0.002})
+def bound_mcdiarmid(request: schemas.McDiarmidRequest) -> DeviationBound:
     """Bound how far any stable statistic lies from its expectation.
 
     Use it for a statistic that isn't a plain mean, such as a weighted mean or AUC. It assumes independent
@@ -74,13 +78,13 @@ def bound_mcdiarmid(request: schemas.McDiarmidRequest) -> object:
     return bounds.mcdiarmid_bound(**request.arguments(without="seed"))
 
 
-@family.operation(
+@router.operation(
     "/rademacher",
     result=schemas.RademacherResult,
     example={"models": {"a": [1, 1, -1, 1, -1], "b": [1, -1, -1, 1, 1], "c": [-1, 1, 1, 1, -1]}},
     cost=_rademacher_cost,
 )
-def bound_rademacher(request: schemas.RademacherRequest) -> object:
+def bound_rademacher(request: schemas.RademacherRequest) -> RademacherComplexity:
     """Measure how well a class of models can fit noise.
 
     Use it to get `rademacher` for `/v1/bounds/generalization`, with `rademacher_is_empirical`. It assumes
@@ -89,13 +93,13 @@ def bound_rademacher(request: schemas.RademacherRequest) -> object:
     return bounds.rademacher_complexity(**request.arguments())
 
 
-@family.operation(
+@router.operation(
     "/vc",
     result=schemas.VcBoundResult,
     example={"n": 10000, "n_features": 5, "empirical_risk": 0.08},
     cost=_vc_cost,
 )
-def bound_vc(request: schemas.VcBoundRequest) -> object:
+def bound_vc(request: schemas.VcBoundRequest) -> VcBound:
     """Bound a classifier's error from its training error and VC dimension.
 
     Use it where no rows were held out, or send `target_gap` to find how many rows a class needs. It assumes
@@ -104,12 +108,12 @@ def bound_vc(request: schemas.VcBoundRequest) -> object:
     return bounds.vc_bound(**request.arguments(without="seed"))
 
 
-@family.operation(
+@router.operation(
     "/generalization",
     result=schemas.GeneralizationBoundResult,
     example={"n": 5000, "empirical_risk": 0.1, "rademacher": 0.02, "lipschitz": 1, "loss_high": 1},
 )
-def bound_generalization(request: schemas.GeneralizationBoundRequest) -> object:
+def bound_generalization(request: schemas.GeneralizationBoundRequest) -> GeneralizationBound:
     """Bound a model's risk from its training loss and Rademacher complexity.
 
     Use it for any bounded loss that is Lipschitz in the prediction. It holds for every model in the class
@@ -118,12 +122,12 @@ def bound_generalization(request: schemas.GeneralizationBoundRequest) -> object:
     return bounds.generalization_bound(**request.arguments(without="seed"))
 
 
-@family.operation(
+@router.operation(
     "/linear-regression",
     result=schemas.LinearRegressionBoundResult,
     example={"n": 5000, "empirical_risk": 0.05, "weight_norm": 1, "feature_norm": 1, "target_bound": 1},
 )
-def bound_linear_regression(request: schemas.LinearRegressionBoundRequest) -> object:
+def bound_linear_regression(request: schemas.LinearRegressionBoundRequest) -> LinearRegressionBound:
     """Bound the risk of a linear regression with bounded weights.
 
     Use it for ŷ = w·x under the loss ½(ŷ − y)², or send `target_gap` to find how many rows that needs. It
@@ -132,10 +136,10 @@ def bound_linear_regression(request: schemas.LinearRegressionBoundRequest) -> ob
     return bounds.linear_regression_bound(**request.arguments(without="seed"))
 
 
-@family.operation(
+@router.operation(
     "/pac-bayes", result=schemas.RiskBoundResult, example={"n": 10000, "empirical_risk": 0.05, "kl": 120}
 )
-def bound_pac_bayes(request: schemas.PacBayesBoundRequest) -> object:
+def bound_pac_bayes(request: schemas.PacBayesBoundRequest) -> RiskBound:
     """Bound the risk of a model drawn from a posterior.
 
     Use it for a randomized predictor, such as a network with noisy weights. It assumes a loss in [0, 1],

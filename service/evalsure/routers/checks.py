@@ -1,7 +1,7 @@
 """Checks of what an evaluation assumes."""
 
 from evalsure.limits import Cost
-from evalsure.operation import Family
+from evalsure.operation import Router
 from evalsure.schemas.checks import (
     LeakageRequest,
     LeakageResult,
@@ -13,8 +13,11 @@ from evalsure.schemas.checks import (
 from evalsure.stats import checks
 from evalsure.stats.checks.distance import JointSample
 from evalsure.stats.checks.kolmogorov import MOST_ROWS_EXACT
+from evalsure.stats.checks.leakage import Leakage
+from evalsure.stats.checks.shift import Shift
+from evalsure.stats.checks.tails import Tails
 
-family = Family("checks", "/v1/checks", "Checks of what an evaluation assumes.")
+router = Router("checks", "/v1/checks", "Checks of what an evaluation assumes.")
 
 
 def _tails_cost(request: TailsRequest) -> Cost:
@@ -38,13 +41,13 @@ def _shift_cost(request: ShiftRequest) -> Cost:
     )
 
 
-@family.operation(
+@router.operation(
     "/tails",
     result=TailsResult,
     example={"values": [0.4, 1.1, 0.2, 2.9, 0.7, 0.1, 1.6, 96.0, 0.5, 0.9, 3.8, 0.3, 1.3, 0.6, 7.4, 0.8]},
     cost=_tails_cost,
 )
-def check_tails(request: TailsRequest) -> object:
+def check_tails(request: TailsRequest) -> Tails:
     """Does this loss have a variance at all?
 
     Use it before trusting the mean of an unbounded loss, such as a squared error, a latency or a cost.
@@ -54,7 +57,7 @@ def check_tails(request: TailsRequest) -> object:
     return checks.check_tails(**request.arguments(without="seed"))
 
 
-@family.operation(
+@router.operation(
     "/leakage",
     result=LeakageResult,
     example={
@@ -63,7 +66,7 @@ def check_tails(request: TailsRequest) -> object:
     },
     cost=_leakage_cost,
 )
-def check_leakage(request: LeakageRequest) -> object:
+def check_leakage(request: LeakageRequest) -> Leakage:
     """Did the test set get into training?
 
     Use it on any split that you didn't make here, and whenever a score looks too good. It finds groups on
@@ -75,7 +78,7 @@ def check_leakage(request: LeakageRequest) -> object:
     )
 
 
-@family.operation(
+@router.operation(
     "/shift",
     result=ShiftResult,
     example={
@@ -85,7 +88,7 @@ def check_leakage(request: LeakageRequest) -> object:
     },
     cost=_shift_cost,
 )
-def check_shift(request: ShiftRequest) -> object:
+def check_shift(request: ShiftRequest) -> Shift:
     """Is the model asked to predict where nothing was validated?
 
     Use it before applying a measured error to new inputs; it needs no labels. It compares each feature's

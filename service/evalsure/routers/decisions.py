@@ -1,12 +1,12 @@
 """From predictions to a decision."""
 
 from evalsure.limits import Cost
-from evalsure.operation import Family
+from evalsure.operation import Router
 from evalsure.routers.metric_costs import class_count
 from evalsure.schemas.decisions import CompareRequest, CompareResult, SelectRequest, SelectResult
 from evalsure.stats import decisions
 
-family = Family("decisions", "/v1", "From predictions to a decision.")
+router = Router("decisions", "/v1", "From predictions to a decision.")
 
 # In the units of `Cost.resampled_rows`: what one model, one tested pair and one reported pair take, and
 # what each row adds.
@@ -36,7 +36,7 @@ def _compare_cost(request: CompareRequest) -> Cost:
     )
 
 
-@family.operation(
+@router.operation(
     "/compare",
     result=CompareResult,
     cost=_compare_cost,
@@ -69,7 +69,7 @@ def _select_cost(request: SelectRequest) -> Cost:
     return Cost(resampled_rows=work + resampling, models=n_models)
 
 
-@family.operation(
+@router.operation(
     "/select",
     result=SelectResult,
     cost=_select_cost,

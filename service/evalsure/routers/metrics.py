@@ -1,6 +1,6 @@
 """Metrics, each with an interval."""
 
-from evalsure.operation import Family
+from evalsure.operation import Router
 from evalsure.routers import metric_costs
 from evalsure.schemas.metrics import (
     ClassificationRequest,
@@ -14,11 +14,15 @@ from evalsure.schemas.metrics import (
     ScoresResult,
 )
 from evalsure.stats import metrics
+from evalsure.stats.metrics.classification import ClassificationEvaluation
+from evalsure.stats.metrics.evaluation import Evaluation
+from evalsure.stats.metrics.mean import MeanEvaluation
+from evalsure.stats.metrics.scores import ScoreEvaluation
 
-family = Family("metrics", "/v1/metrics", "Metrics, each with an interval.")
+router = Router("metrics", "/v1/metrics", "Metrics, each with an interval.")
 
 
-@family.operation(
+@router.operation(
     "/classification",
     result=ClassificationResult,
     cost=metric_costs.classification_cost,
@@ -28,7 +32,7 @@ family = Family("metrics", "/v1/metrics", "Metrics, each with an interval.")
         "pos_label": "malignant",
     },
 )
-def classification_metrics(request: ClassificationRequest) -> object:
+def classification_metrics(request: ClassificationRequest) -> ClassificationEvaluation:
     """Metrics of predicted labels.
 
     Use it for accuracy, precision, recall, F1, MCC, kappa and expected cost, overall and by class. It assumes
@@ -37,7 +41,7 @@ def classification_metrics(request: ClassificationRequest) -> object:
     return metrics.classification_metrics(**request.arguments())
 
 
-@family.operation(
+@router.operation(
     "/scores",
     result=ScoresResult,
     cost=metric_costs.scores_cost,
@@ -46,7 +50,7 @@ def classification_metrics(request: ClassificationRequest) -> object:
         "y_score": [0.05, 0.1, 0.2, 0.3, 0.45, 0.7, 0.35, 0.6, 0.75, 0.8, 0.9, 0.95],
     },
 )
-def score_metrics(request: ScoresRequest) -> object:
+def score_metrics(request: ScoresRequest) -> ScoreEvaluation:
     """Metrics of a two-class score.
 
     Use it for AUC and average precision, and where scores are probabilities, for the Brier score, log loss
@@ -56,7 +60,7 @@ def score_metrics(request: ScoresRequest) -> object:
     return metrics.score_metrics(**request.arguments())
 
 
-@family.operation(
+@router.operation(
     "/probabilities",
     result=MetricsResult,
     cost=metric_costs.probabilities_cost,
@@ -73,7 +77,7 @@ def score_metrics(request: ScoresRequest) -> object:
         ],
     },
 )
-def probability_metrics(request: ProbabilitiesRequest) -> object:
+def probability_metrics(request: ProbabilitiesRequest) -> Evaluation:
     """Metrics of a probability for each class.
 
     Use it for log loss, the Brier score, top-k accuracy, macro AUC and calibration with any number of
@@ -83,7 +87,7 @@ def probability_metrics(request: ProbabilitiesRequest) -> object:
     return metrics.probability_metrics(**request.arguments())
 
 
-@family.operation(
+@router.operation(
     "/regression",
     result=MetricsResult,
     cost=metric_costs.regression_cost,
@@ -92,7 +96,7 @@ def probability_metrics(request: ProbabilitiesRequest) -> object:
         "y_pred": [2.9, 5.3, 2.6, 6.8, 6.1, 3.6, 6.0, 4.2],
     },
 )
-def regression_metrics(request: RegressionRequest) -> object:
+def regression_metrics(request: RegressionRequest) -> Evaluation:
     """Metrics of predicted numbers.
 
     Use it for squared, absolute and relative error, R² and bias. It assumes that rows (or `groups`) are
@@ -101,13 +105,13 @@ def regression_metrics(request: RegressionRequest) -> object:
     return metrics.regression_metrics(**request.arguments())
 
 
-@family.operation(
+@router.operation(
     "/mean",
     result=MeanMetricResult,
     cost=metric_costs.mean_cost,
     example={"values": [0.91, 0.84, 0.88, 0.95, 0.79, 0.9, 0.86, 0.93], "n_train": 700, "n_test": 100},
 )
-def mean_metric(request: MeanMetricRequest) -> object:
+def mean_metric(request: MeanMetricRequest) -> MeanEvaluation:
     """The mean of any loss or score.
 
     Use it for a metric of your own with one value per example, such as a judge's grade, or with `n_train` and

@@ -1,11 +1,13 @@
 """How many rows an evaluation needs."""
 
 from evalsure.limits import Cost
-from evalsure.operation import Family
+from evalsure.operation import Router
 from evalsure.schemas.plan import PowerRequest, PowerResult, ValidationSizeRequest, ValidationSizeResult
 from evalsure.stats import planning
+from evalsure.stats.planning.power import PowerPlan
+from evalsure.stats.planning.validation_size import SizePlan
 
-family = Family("plan", "/v1/plan", "How many rows an evaluation needs.")
+router = Router("plan", "/v1/plan", "How many rows an evaluation needs.")
 
 
 def _power_cost(request: PowerRequest) -> Cost:
@@ -13,10 +15,10 @@ def _power_cost(request: PowerRequest) -> Cost:
     return Cost(resampled_rows=2e7 if request.test == "mcnemar" else 0)
 
 
-@family.operation(
+@router.operation(
     "/validation-size", result=ValidationSizeResult, example={"half_width": 0.02, "proportion": 0.9}
 )
-def plan_validation_size(request: ValidationSizeRequest) -> object:
+def plan_validation_size(request: ValidationSizeRequest) -> SizePlan:
     """Find the rows that an interval of a given width needs.
 
     Use it before collecting or labelling a test set; or send `n` to learn how precise the one you have
@@ -26,13 +28,13 @@ def plan_validation_size(request: ValidationSizeRequest) -> object:
     return planning.plan_validation_size(**request.arguments(without="seed"))
 
 
-@family.operation(
+@router.operation(
     "/power",
     result=PowerResult,
     example={"test": "mcnemar", "difference": 0.02, "discordance": 0.1, "power": 0.8},
     cost=_power_cost,
 )
-def plan_power(request: PowerRequest) -> object:
+def plan_power(request: PowerRequest) -> PowerPlan:
     """Find the rows, the power or the detectable difference of a comparison.
 
     Use it before comparing two models on one test set: send two of `difference`, `n` and `power`, and get

@@ -1,7 +1,7 @@
 """Row indices for hold-out, cross-validation and the bootstrap."""
 
 from evalsure.limits import Cost
-from evalsure.operation import Family
+from evalsure.operation import Router
 from evalsure.schemas.resample import (
     BootstrapRequest,
     DesignRequest,
@@ -12,6 +12,7 @@ from evalsure.schemas.resample import (
 )
 from evalsure.stats import resampling
 from evalsure.stats.labels import Labels
+from evalsure.stats.resampling.splits import Splits
 from evalsure.stats.resampling.work import (
     Shape,
     Work,
@@ -21,7 +22,7 @@ from evalsure.stats.resampling.work import (
     time_series_work,
 )
 
-family = Family("resample", "/v1/resample", "Row indices for hold-out, cross-validation and the bootstrap.")
+router = Router("resample", "/v1/resample", "Row indices for hold-out, cross-validation and the bootstrap.")
 
 
 def _shape(request: DesignRequest) -> Shape:
@@ -57,7 +58,7 @@ def _time_series_cost(request: TimeSeriesRequest) -> Cost:
     return _cost(shape, time_series_work(shape.n, **request.arguments(without="n seed")))
 
 
-@family.operation(
+@router.operation(
     "/holdout",
     result=SplitsResult,
     example={
@@ -67,7 +68,7 @@ def _time_series_cost(request: TimeSeriesRequest) -> Cost:
     },
     cost=_holdout_cost,
 )
-def resample_holdout(request: HoldoutRequest) -> object:
+def resample_holdout(request: HoldoutRequest) -> Splits:
     """Set rows aside for testing, and perhaps for validation.
 
     Use it when there is enough data to test once, or when a model is too costly to fit many times. It
@@ -77,10 +78,10 @@ def resample_holdout(request: HoldoutRequest) -> object:
     return resampling.holdout_splits(**request.arguments())
 
 
-@family.operation(
+@router.operation(
     "/kfold", result=SplitsResult, example={"n": 10, "n_splits": 5, "seed": 7}, cost=_kfold_cost
 )
-def resample_kfold(request: KFoldRequest) -> object:
+def resample_kfold(request: KFoldRequest) -> Splits:
     """Make folds for cross-validation: stratified, grouped, repeated or nested.
 
     Use it to test on every row when data is scarce, and add `inner_splits` if you also tune. Training sets
@@ -91,10 +92,10 @@ def resample_kfold(request: KFoldRequest) -> object:
     return resampling.kfold_splits(**request.arguments())
 
 
-@family.operation(
+@router.operation(
     "/bootstrap", result=SplitsResult, example={"n": 10, "n_resamples": 3, "seed": 7}, cost=_bootstrap_cost
 )
-def resample_bootstrap(request: BootstrapRequest) -> object:
+def resample_bootstrap(request: BootstrapRequest) -> Splits:
     """Draw training sets with replacement, each tested on what it left out.
 
     Use it to see how much a fitted model varies with its training data. A draw holds about 63% of the
@@ -104,10 +105,10 @@ def resample_bootstrap(request: BootstrapRequest) -> object:
     return resampling.bootstrap_splits(**request.arguments())
 
 
-@family.operation(
+@router.operation(
     "/time-series", result=SplitsResult, example={"n": 12, "n_splits": 3, "gap": 1}, cost=_time_series_cost
 )
-def resample_time_series(request: TimeSeriesRequest) -> object:
+def resample_time_series(request: TimeSeriesRequest) -> Splits:
     """Make splits that always test on the future.
 
     Use it whenever the model will predict later rows from earlier ones. It assumes that rows are in time

@@ -1,12 +1,22 @@
 """Whether a difference between models is more than chance."""
 
 from evalsure.limits import Cost
-from evalsure.operation import Family
+from evalsure.operation import Router
 from evalsure.schemas import significance as schemas
 from evalsure.stats import significance
+from evalsure.stats.significance.adjust import Adjustment
+from evalsure.stats.significance.conclusion import Conclusion
+from evalsure.stats.significance.cross_validation import CorrectedTTest
+from evalsure.stats.significance.delong import DeLongTest
+from evalsure.stats.significance.friedman import FriedmanTest
+from evalsure.stats.significance.mcnemar import McNemarTest
+from evalsure.stats.significance.paired_t import PairedTTest, TTest
+from evalsure.stats.significance.permutation import PermutationTest
+from evalsure.stats.significance.sign import SignTest
 from evalsure.stats.significance.signed_ranks import MAX_AUTO_EXACT
+from evalsure.stats.significance.wilcoxon import WilcoxonTest
 
-family = Family("tests", "/v1/tests", "Whether a difference between models is more than chance.")
+router = Router("tests", "/v1/tests", "Whether a difference between models is more than chance.")
 
 _ERRORS = {
     "a": [0.21, 0.18, 0.25, 0.22, 0.19, 0.27, 0.16, 0.24],
@@ -51,8 +61,8 @@ def _adjust_cost(request: schemas.AdjustRequest) -> Cost:
     return Cost(indices=2 * len(request.p_values))
 
 
-@family.operation("/sign", result=schemas.SignResult, example={"wins": 31, "losses": 14, "ties": 5})
-def sign_test(request: schemas.SignRequest) -> object:
+@router.operation("/sign", result=schemas.SignResult, example={"wins": 31, "losses": 14, "ties": 5})
+def sign_test(request: schemas.SignRequest) -> SignTest:
     """Sign test.
 
     Does a win more often than it loses? Use it for preference judgements, or where only the direction of
@@ -61,8 +71,8 @@ def sign_test(request: schemas.SignRequest) -> object:
     return significance.sign_test(**request.arguments())
 
 
-@family.operation("/paired-t", result=schemas.PairedTResult, example=_ERRORS)
-def paired_t_test(request: schemas.PairedTRequest) -> object:
+@router.operation("/paired-t", result=schemas.PairedTResult, example=_ERRORS)
+def paired_t_test(request: schemas.PairedTRequest) -> PairedTTest:
     """Paired t-test.
 
     Do two models have the same mean loss or score on one test set? It assumes independent rows, or
@@ -72,7 +82,7 @@ def paired_t_test(request: schemas.PairedTRequest) -> object:
     return significance.paired_t_test(**request.arguments(without="seed"))
 
 
-@family.operation(
+@router.operation(
     "/welch",
     result=schemas.WelchResult,
     example={
@@ -81,7 +91,7 @@ def paired_t_test(request: schemas.PairedTRequest) -> object:
         "higher_is_better": True,
     },
 )
-def welch_test(request: schemas.WelchRequest) -> object:
+def welch_test(request: schemas.WelchRequest) -> TTest:
     """Welch's t-test.
 
     Do two unpaired samples have the same mean? Use it for runs with different training seeds, or models
@@ -91,8 +101,8 @@ def welch_test(request: schemas.WelchRequest) -> object:
     return significance.welch_test(**request.arguments(without="seed"))
 
 
-@family.operation("/wilcoxon", result=schemas.WilcoxonResult, example=_ERRORS, cost=_wilcoxon_cost)
-def wilcoxon_test(request: schemas.WilcoxonRequest) -> object:
+@router.operation("/wilcoxon", result=schemas.WilcoxonResult, example=_ERRORS, cost=_wilcoxon_cost)
+def wilcoxon_test(request: schemas.WilcoxonRequest) -> WilcoxonTest:
     """Wilcoxon signed-rank test.
 
     Is one model typically ahead? Use it for one score per data set, or where outliers would swamp a mean.
@@ -102,8 +112,8 @@ def wilcoxon_test(request: schemas.WilcoxonRequest) -> object:
     return significance.wilcoxon_test(**request.arguments(without="seed"))
 
 
-@family.operation("/permutation", result=schemas.PermutationResult, example=_ERRORS, cost=_permutation_cost)
-def permutation_test(request: schemas.PermutationRequest) -> object:
+@router.operation("/permutation", result=schemas.PermutationResult, example=_ERRORS, cost=_permutation_cost)
+def permutation_test(request: schemas.PermutationRequest) -> PermutationTest:
     """Paired permutation test.
 
     Tests the mean difference by flipping signs, of whole `groups` where given. Use it for few rows or
@@ -113,8 +123,8 @@ def permutation_test(request: schemas.PermutationRequest) -> object:
     return significance.permutation_test(**request.arguments())
 
 
-@family.operation("/mcnemar", result=schemas.McNemarResult, example={"table": [[412, 29], [13, 46]]})
-def mcnemar_test(request: schemas.McNemarRequest) -> object:
+@router.operation("/mcnemar", result=schemas.McNemarResult, example={"table": [[412, 29], [13, 46]]})
+def mcnemar_test(request: schemas.McNemarRequest) -> McNemarTest:
     """McNemar's test.
 
     Do two classifiers have the same accuracy on one test set? Only rows where exactly one is right count.
@@ -123,7 +133,7 @@ def mcnemar_test(request: schemas.McNemarRequest) -> object:
     return significance.mcnemar_test(**request.arguments(without="seed"))
 
 
-@family.operation(
+@router.operation(
     "/delong",
     result=schemas.DeLongResult,
     example={
@@ -132,7 +142,7 @@ def mcnemar_test(request: schemas.McNemarRequest) -> object:
         "b": [0.2, 0.5, 0.1, 0.7, 0.6, 0.3, 0.6, 0.4, 0.8, 0.55, 0.25, 0.9],
     },
 )
-def delong_test(request: schemas.DeLongRequest) -> object:
+def delong_test(request: schemas.DeLongRequest) -> DeLongTest:
     """DeLong's test of two AUCs.
 
     Do two scores separate the classes equally well on one test set? It assumes independent rows, and warns
@@ -141,12 +151,12 @@ def delong_test(request: schemas.DeLongRequest) -> object:
     return significance.delong_test(**request.arguments(without="seed"))
 
 
-@family.operation(
+@router.operation(
     "/corrected-t",
     result=schemas.CorrectedTResult,
     example=_SPLIT_SCORES | {"n_train": 900, "n_test": 100, "rope": 0.01},
 )
-def corrected_t_test(request: schemas.CorrectedTRequest) -> object:
+def corrected_t_test(request: schemas.CorrectedTRequest) -> CorrectedTTest:
     """Corrected resampled t-test.
 
     Do two learners differ, given one score per cross-validation, hold-out or bootstrap split? Training sets
@@ -156,8 +166,8 @@ def corrected_t_test(request: schemas.CorrectedTRequest) -> object:
     return significance.corrected_t_test(**request.arguments(without="seed"))
 
 
-@family.operation("/5x2cv", result=schemas.FiveByTwoResult, example=_SPLIT_SCORES)
-def five_by_two_test(request: schemas.FiveByTwoRequest) -> object:
+@router.operation("/5x2cv", result=schemas.FiveByTwoResult, example=_SPLIT_SCORES)
+def five_by_two_test(request: schemas.FiveByTwoRequest) -> Conclusion:
     """5x2cv test.
 
     Do two learners differ over five repeats of two-fold cross-validation? Use it where ten fits each are
@@ -167,7 +177,7 @@ def five_by_two_test(request: schemas.FiveByTwoRequest) -> object:
     return significance.five_by_two_test(**request.arguments(without="seed"))
 
 
-@family.operation(
+@router.operation(
     "/friedman",
     result=schemas.FriedmanResult,
     example={
@@ -180,7 +190,7 @@ def five_by_two_test(request: schemas.FiveByTwoRequest) -> object:
     },
     cost=_friedman_cost,
 )
-def friedman_test(request: schemas.FriedmanRequest) -> object:
+def friedman_test(request: schemas.FriedmanRequest) -> FriedmanTest:
     """Friedman test with post-hoc pairs.
 
     Do three or more models rank differently over many data sets, and which pairs differ? It assumes
@@ -189,13 +199,13 @@ def friedman_test(request: schemas.FriedmanRequest) -> object:
     return significance.friedman_test(**request.arguments(without="seed"))
 
 
-@family.operation(
+@router.operation(
     "/adjust",
     result=schemas.AdjustResult,
     example={"p_values": [0.003, 0.02, 0.04, 0.3]},
     cost=_adjust_cost,
 )
-def adjust_p_values(request: schemas.AdjustRequest) -> object:
+def adjust_p_values(request: schemas.AdjustRequest) -> Adjustment:
     """Adjust p-values for multiple tests.
 
     Use it whenever several tests were run and any of them could be reported. It assumes that you send all

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from evalsure import __version__
 from evalsure.pipeline.problems import problem
-from evalsure.routers import FAMILIES
+from evalsure.routers import ROUTERS
 from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE
 from evalsure.server.access import AllowOrigins, RequireKey
 from evalsure.server.dispatch import Dispatcher
@@ -58,7 +58,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         status_router(dispatcher, telemetry),
         page_router(),
         preview_router(dispatcher),
-        *(router_for(family, dispatcher) for family in FAMILIES),
+        *(router_for(router, dispatcher) for router in ROUTERS),
     ]
     for router in routers:
         app.include_router(router)

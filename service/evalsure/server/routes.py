@@ -11,7 +11,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from evalsure import uploads
-from evalsure.operation import Family
+from evalsure.operation import Router
 from evalsure.pipeline.jobs import PREVIEW, Job, Reply, check_format
 from evalsure.pipeline.problems import REQUEST_ERRORS, problem_for
 from evalsure.server.bodies import SMALL_BODY_BYTES, Share, read_body
@@ -99,9 +99,9 @@ async def _unless_caller_goes(work: Coroutine[Any, Any, Reply], receive: Receive
         watching.cancel()
 
 
-def router_for(family: Family, dispatcher: Dispatcher) -> APIRouter:
+def router_for(router: Router, dispatcher: Dispatcher) -> APIRouter:
     endpoints = {}
-    for operation in family.operations:
+    for operation in router.operations:
         endpoints[operation.path] = Endpoint(operation.id, dispatcher, is_upload=False)
         if uploads.has_twin(operation):
             endpoints[f"{operation.path}/upload"] = Endpoint(operation.id, dispatcher, is_upload=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from evalsure import __version__, uploads
 from evalsure.limits import Limits
-from evalsure.routers import FAMILIES, OPERATIONS
+from evalsure.routers import OPERATIONS, ROUTERS
 from evalsure.schemas.problem import Problem
 from evalsure.schemas.status import Health
 from evalsure.schemas.tables import TablePreview
@@ -44,13 +44,13 @@ def document() -> dict[str, Any]:
             "license": {"name": "MIT", "identifier": "MIT"},
         },
         "tags": [
-            *({"name": family.name, "description": family.description} for family in FAMILIES),
+            *({"name": router.name, "description": router.description} for router in ROUTERS),
             {"name": "files", "description": "How a file is read."},
             {"name": "service", "description": "Health, limits and telemetry."},
         ],
         # The empty entry says that a key is needed only where the operator has set some.
         "security": [{}, {"bearer": []}],
-        "paths": {path: item for family in FAMILIES for path, item in paths.of_family(family)}
+        "paths": {path: item for router in ROUTERS for path, item in paths.of_family(router)}
         | paths.of_service(),
         "components": {
             "schemas": schemas,

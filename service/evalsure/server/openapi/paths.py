@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalsure import reports, uploads
-from evalsure.operation import Family, Operation
+from evalsure.operation import Operation, Router
 from evalsure.pipeline.jobs import MEDIA_TYPES, PREVIEW
 from evalsure.server.openapi.responses import problems, success
 from evalsure.server.openapi.schemas import reference
@@ -18,12 +18,12 @@ def form_name(operation: Operation) -> str:
     return operation.id.title().replace("_", "") + "Form"
 
 
-def of_family(family: Family) -> Iterator[tuple[str, dict[str, Any]]]:
-    for operation in family.operations:
+def of_family(router: Router) -> Iterator[tuple[str, dict[str, Any]]]:
+    for operation in router.operations:
         body = {"schema": reference(operation.request.__name__), "example": operation.example}
         entry = {
             "operationId": operation.id,
-            "tags": [family.name],
+            "tags": [router.name],
             "summary": operation.summary,
             "description": operation.description,
             "requestBody": {"required": True, "content": {"application/json": body}},
