@@ -40,7 +40,7 @@ openapi: $(VENV)/.installed ## Export openapi/openapi.json
 	@mkdir -p openapi
 	$(BIN)/python -m evalsure.server.openapi openapi/openapi.json
 
-calibration: $(VENV)/.extra-test ## Measure coverage by simulation, and write docs/calibration.md
+calibration: $(VENV)/.extra-test ## Measure coverage by simulation, and write docs/calibration/; ARGS=PART runs one part
 	$(BIN)/python -m calibration $(ARGS)
 
 bench: $(VENV)/.extra-test $(VENV)/.extra-bench ## Time a real server beside its peers

@@ -114,12 +114,12 @@ def describe(rows: Sequence[Alarms]) -> str:
 
     return "\n\n".join(
         [
-            "### Heavy tails",
+            "## Heavy tails",
             "Percent of samples that get `heavy_tails`, beside the rule that warns whenever Hill's estimate "
             "is below 2. Pareto(1.5) and Cauchy losses have no variance. A lognormal has one, but small "
             "samples of it behave as if it didn't, so it has no target.",
             rates("tails", "Losses", "evalsure", "Hill below 2"),
-            "### Shift",
+            "## Shift",
             "Percent of samples that raise each alarm at alpha 0.05, beside uncorrected Kolmogorov–Smirnov "
             "tests of the features.",
             rates("shift", "Shift", "`shifted`", "`extrapolation`", "Any feature's p ≤ 0.05"),

@@ -158,13 +158,13 @@ def describe(rows: Sequence[Finding]) -> str:
     powers = [[name(row), row.n, row.power, *row.usual] for row in rows if isinstance(row, PowerFinding)]
     return "\n\n".join(
         [
-            "### Planned width",
+            "## Planned width",
             "The default interval of `metrics/mean` on the planned rows: its median half-width and longer "
             f"arm, over the planned half-width. The target is a half-width of at most ×{WIDTH_TOLERANCE}. "
             "The usual n comes from the normal formula, ignoring groups. A plan from `std` alone can't "
             "allow for skew; one from a pilot does.",
             table(["Scenario", "Planned n", "Half-width", "Longer arm", "Usual n", "Its longer arm"], widths),
-            "### Planned power",
+            "## Planned power",
             "How often the default test is significant, or its interval clears the margin, where "
             f"{POWER:.0%} was planned. The usual n is the normal formula's, which for McNemar is Connor's. "
             "The t-test's plan assumes normal differences, so skew moves its power either way.",

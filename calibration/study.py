@@ -1,16 +1,25 @@
 """What a section of the study declares, and the arithmetic that all of them share."""
 
 import math
+import os
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
+ROOT = Path(__file__).parent.parent
+DATA_VARIABLE = "CALIBRATION_DATA"
 TRIALS = 2000
 # A target is missed when the measured rate is beyond it by more than this many Monte Carlo errors.
 ALLOWANCE = 2.0
+
+
+def data_folder() -> Path:
+    """Where the real data is, whose licences keep it out of the repository."""
+    return Path(os.environ.get(DATA_VARIABLE) or ROOT.parent / "shared" / "data")
 
 
 class Finding(Protocol):
@@ -30,6 +39,8 @@ class Cell(Generic[Row]):
     simulate: Callable[[np.random.Generator, int], Sequence[Row]]
     quick: bool = False
     """Whether the test suite runs it too, on fewer trials."""
+    needs: Sequence[str] = ()
+    """The files in `data_folder()` that `simulate` reads. Without them, its part is skipped."""
 
     def run(self, trials: int = TRIALS) -> Sequence[Row]:
         return self.simulate(np.random.default_rng(zlib.crc32(self.name.encode())), trials)
@@ -37,13 +48,13 @@ class Cell(Generic[Row]):
 
 @dataclass(frozen=True)
 class Section(Generic[Row]):
-    """A part of the report. `describe` turns all of its cells' rows into Markdown."""
+    """A part of the study. `describe` turns its cells' rows into its page, with headings from `##` down."""
 
     title: str
     cells: Sequence[Cell[Row]]
     describe: Callable[[Sequence[Row]], str]
     attachments: Callable[[Sequence[Row]], dict[str, bytes]] | None = None
-    """Files that the text links to, by their path in docs/."""
+    """Files that the text links to, by their name in docs/calibration/."""
 
 
 @dataclass(frozen=True)

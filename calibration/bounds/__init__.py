@@ -69,7 +69,7 @@ def describe(rows: Sequence[BoundFinding]) -> str:
     ]
     for part, title, legend, tabulate in _PARTS:
         if own := [row for row in rows if row.part == part]:
-            blocks += [f"### {title}", legend, tabulate(own)]
+            blocks += [f"## {title}", legend, tabulate(own)]
     return "\n\n".join(blocks)
 
 

@@ -121,7 +121,7 @@ def describe(rows: Sequence[Errors]) -> str:
         ]
         for row in rows
     )
-    return f"""### `compare`
+    return f"""## `compare`
 
 Rates are percentages. Each trial makes two calls.
 

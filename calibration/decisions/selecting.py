@@ -115,7 +115,7 @@ def describe(rows: Sequence[Choices]) -> str:
         ]
         for row in rows
     )
-    return f"""### `select`
+    return f"""## `select`
 
 The truth is the risk of whichever candidate was chosen. *Usual* is that candidate's own mean loss and
 interval, and *Width ratio* is our interval's width over that one's. *Keeps the best* is how often `best_set`

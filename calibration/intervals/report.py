@@ -22,7 +22,7 @@ bootstrap (300 resamples) for the rest, run on one trial in {USUAL_EVERY}.
 
 A cell holds if it covers 93.5% of the time, or else warns in 90% of its responses. An *easy* cell (400 rows
 or 200 equal groups and more, light tails, no rare class or rare error) must also cover at most 98% and warn
-at most 10% of the time. [calibration.csv](calibration.csv) has every cell, with its width and Monte Carlo
+at most 10% of the time. [intervals.csv](intervals.csv) has every cell, with its width and Monte Carlo
 error."""
 
 
@@ -37,9 +37,9 @@ def describe(rows: Sequence[Coverage]) -> str:
         f"It warns instead in {len(warning)}, and misses a target in {len(short)}. The usual interval "
         f"covers at least 93.5% in {sum(rate.at_least(0.935) for rate in usual):,} "
         f"of its {len(usual):,} cells.",
-        "![Each cell's coverage: the usual interval beside evalsure's default](images/coverage.png)",
+        "![Each cell's coverage: the usual interval beside evalsure's default](intervals.png)",
         _METHOD,
-        "### By metric",
+        "## By metric",
         "Width is the median, over cells, of our median width over the usual interval's. Easy cells give the "
         "range of our coverage and the most warnings.",
         _summary(rows),
@@ -52,7 +52,7 @@ def describe(rows: Sequence[Coverage]) -> str:
         ("Cells that warn instead of covering", warning),
         ("Cells that miss a target", short),
     ):
-        parts += [f"### {title}", _cells(listed) if listed else "None."]
+        parts += [f"## {title}", _cells(listed) if listed else "None."]
     return "\n\n".join(parts)
 
 
@@ -104,4 +104,4 @@ def attachments(rows: Sequence[Coverage]) -> dict[str, bytes]:
         figures = (ours.value, ours.error_at(ours.value), row.width, row.warned.value, usual, row.usual_width)
         names = (row.route, row.model, row.design, row.metric, row.is_easy, ours.trials)
         writer.writerow([*names, *(f"{figure:.3g}" for figure in figures), row.holds])
-    return {"calibration.csv": text.getvalue().encode(), "images/coverage.png": coverage_plot(rows)}
+    return {"intervals.csv": text.getvalue().encode(), "intervals.png": coverage_plot(rows)}

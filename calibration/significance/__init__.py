@@ -24,7 +24,7 @@ def describe(rows: Sequence[Level]) -> str:
         f"miss it and warn (marked *warns*), and {len(short)} fall short (marked **short**).",
     ]
     for test in dict.fromkeys(row.test for row in rows):
-        parts += [f"### {test}", table(_HEADER, (_line(row) for row in rows if row.test == test))]
+        parts += [f"## {test}", table(_HEADER, (_line(row) for row in rows if row.test == test))]
     return "\n\n".join(parts)
 
 
