@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evalsure.stats.decisions.lineup import FAMILY_OF
+from evalsure.stats.metrics.lineup import FAMILY_OF
 
 
 def draw_request(rng, metric, n, n_models=2, *, disagreement=0.3):

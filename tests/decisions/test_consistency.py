@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from evalsure.stats.decisions.lineup import FAMILY_OF
+from evalsure.stats.metrics.lineup import FAMILY_OF
 
 ROUNDS = 25
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evalsure.routers.decisions import family
+from evalsure.routers.decisions import router
 
 
 def table(wins, losses, ties, **terms):
@@ -92,6 +92,6 @@ def test_warnings_do_not_grow_with_the_pairs(api, rng):
     assert len(result["summary"]) < 600
 
 
-@pytest.mark.parametrize("operation", family.operations, ids=lambda operation: operation.id)
+@pytest.mark.parametrize("operation", router.operations, ids=lambda operation: operation.id)
 def test_the_documented_example_is_answered(api, operation):
     assert api.ok(operation.path.removeprefix("/v1/"), **operation.example)["summary"]

@@ -7,7 +7,7 @@ from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
 
 from evalsure.stats.decisions import compare
-from evalsure.stats.decisions.studentized import Studentized
+from evalsure.stats.paired.studentized import Studentized
 
 SCIKIT_LEARN = {
     "accuracy": metrics.accuracy_score,

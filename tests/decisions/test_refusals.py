@@ -3,8 +3,8 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from evalsure.schemas import decisions as schemas
-from evalsure.stats.decisions.lineup import FAMILY_OF
+from evalsure.schemas import compared as schemas
+from evalsure.stats.metrics.lineup import FAMILY_OF
 
 SCORES = {"models": {"new": [1, 2, 3], "old": [2, 3, 5]}, "higher_is_better": True}
 LABELS = {"models": {"new": ["a", "b"], "old": ["b", "b"]}, "y_true": ["a", "b"], "metric": "accuracy"}

@@ -61,3 +61,8 @@ def list_some(values: Iterable[object]) -> str:
     """Up to ten of the values, quoted."""
     head = list(islice(values, _MAX_LISTED + 1))
     return ", ".join(map(quote, head[:_MAX_LISTED])) + (", …" if len(head) > _MAX_LISTED else "")
+
+
+def conflict(fields: Iterable[str], message: str) -> InvalidInputError:
+    """One fault for each of the fields that don't go together."""
+    return InvalidInputError.of(Fault((name,), message) for name in fields)

@@ -168,6 +168,10 @@ class Sample:
     def n_units(self) -> int:
         return int(self.unit_counts.sum())
 
+    @property
+    def n_groups(self) -> int | None:
+        return None if self.groups is None else self.n_units
+
     @cached_property
     def effective_units(self) -> float:
         """Kish's effective number: how many equal units carry as much information."""

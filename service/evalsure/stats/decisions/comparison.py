@@ -2,21 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
-from evalsure.stats.arrays import Floats, Ints, common_length
+from evalsure.stats.arrays import Floats, Ints
 from evalsure.stats.decisions import gate, requirements
+from evalsure.stats.decisions.best_set import Pair, best_set
 from evalsure.stats.decisions.caveats import CaveatBook
 from evalsure.stats.decisions.family import Family, is_acceptable
-from evalsure.stats.decisions.lineup import Lineup, line_up
-from evalsure.stats.decisions.pairing import Pair, best_set, contrast_of
 from evalsure.stats.decisions.results import Decision, Design, Findings, RankedModel, SliceComparisons, Terms
 from evalsure.stats.decisions.standings import in_order, own_estimates, why_undefined
 from evalsure.stats.decisions.summary import summarise
 from evalsure.stats.decisions.wording import named
 from evalsure.stats.errors import quote
 from evalsure.stats.labels import Label, Labels
-from evalsure.stats.metrics.evaluation import slice_rows
-from evalsure.stats.sample import Sample
+from evalsure.stats.metrics.lineup import Lineup, line_up
 from evalsure.stats.significance.post_hoc import critical_difference
 
 Slice = tuple[str, Label, Ints]
@@ -43,6 +42,7 @@ def compare(
     n_test: float | None = None,
     alpha: float = 0.05,
     seed: int = 0,
+    **columns: Any,
 ) -> Decision:
     """Rank the models, test each against `baseline` (or every pair), and say whether they may ship.
 
@@ -50,37 +50,35 @@ def compare(
     the paired t for other means, the corrected t for resampling splits, Wilcoxon's across data sets, and
     the paired jackknife for the rest. Bonferroni's correction keeps the chance of any false finding within
     `alpha`, overall and again among the slices. Rows, or `groups`, are assumed to be independent, and
-    unseen by every model in training and tuning.
+    unseen by every model in training and tuning. `columns` are the further fields of `line_up`.
     """
-    metric = metric or "mean"
-    per_row = {"groups": groups, "counts": counts, "weights": weights}
-    optional = {"y_true": y_true, "pos_label": pos_label, "threshold": threshold, **per_row}
-    requirements.check_fields(metric, design, optional | {"n_train": n_train, "n_test": n_test})
-    terms = Terms(
+    lineup = line_up(
+        models,
         metric=metric,
-        higher_is_better=requirements.direction_of(metric, higher_is_better),
+        design=design,
+        y_true=y_true,
+        pos_label=pos_label,
+        threshold=threshold,
+        costs=costs,
+        slices=slices,
+        groups=groups,
+        counts=counts,
+        weights=weights,
+        n_train=n_train,
+        n_test=n_test,
+        **columns,
+    )
+    terms = Terms(
+        metric=lineup.metric.name,
+        higher_is_better=requirements.direction_of(lineup.metric, higher_is_better),
         design=design,
         alpha=alpha,
         margin=margin,
         baseline=baseline,
         worst_acceptable=worst_acceptable,
     )
-    requirements.check_terms(terms, models)
-    n_rows = common_length(y_true=y_true, models=models, slices=slices, **per_row)
-    lineup = line_up(
-        models,
-        Sample.of(n_rows, counts=counts, weights=weights, groups=groups),
-        metric,
-        y_true,
-        pos_label=pos_label,
-        threshold=threshold,
-        costs=costs,
-        split_sizes=(n_train, n_test) if n_train and n_test else None,
-    )
-    occurred = None if counts is None or counts.all() else counts.nonzero()[0]
-    if occurred is not None:
-        lineup = lineup.take(occurred)
-    findings = _find(lineup, terms, list(slice_rows(slices, occurred)))
+    requirements.check_terms(terms, lineup)
+    findings = _find(lineup, terms, lineup.slices)
     checks = gate.deciding_checks(findings)
     has_ranks = design == "datasets" and len(models) > 1
     return Decision(
@@ -88,7 +86,7 @@ def compare(
         summary=summarise(findings, checks),
         gate=checks[0].outcome if checks else None,
         gate_reasons=gate.reasons(checks),
-        critical_difference=critical_difference(len(models), n_rows, alpha) if has_ranks else None,
+        critical_difference=critical_difference(len(models), lineup.sample.n, alpha) if has_ranks else None,
         seed=seed,
     )
 
@@ -104,7 +102,7 @@ def _find(lineup: Lineup, terms: Terms, slices: Sequence[Slice]) -> Findings:
     baseline = terms.baseline
     pairs = list(combinations(ranks, 2)) if baseline is None else [(name, baseline) for name in judged]
     family = Family(terms, len(pairs))
-    contrasts = {pair: contrast_of(lineup, pair, family) for pair in pairs}
+    contrasts = {pair: lineup.contrast(*pair, family.alpha_each) for pair in pairs}
     for pair, contrast in contrasts.items():
         book.note("pairs", _pair_name(pair), contrast.caveats)
     unbeaten = best_set(lineup, list(ranks), terms, contrasts)
@@ -113,7 +111,7 @@ def _find(lineup: Lineup, terms: Terms, slices: Sequence[Slice]) -> Findings:
     return Findings(
         **vars(terms),
         n=sample.n,
-        n_groups=None if sample.groups is None else sample.n_units,
+        n_groups=sample.n_groups,
         ranking=tuple(
             RankedModel(
                 model=name,
@@ -145,11 +143,11 @@ def _within(
     lineup, subject = lineup.take(rows), f"the slice {quote(by)} = {quote(label)}"
     sample, comparisons = lineup.sample, []
     for pair in pairs:
-        contrast = contrast_of(lineup, pair, family)
+        contrast = lineup.contrast(*pair, family.alpha_each)
         comparisons.append(family.judge(*pair, contrast, sample.n))
         book.note("slices", subject, contrast.caveats, about=_pair_name(pair))
         for name in pair if contrast.value is None else ():
-            book.note("slices", subject, why_undefined(lineup.entrants[name]), about=named(name))
+            book.note("slices", subject, why_undefined(lineup, name), about=named(name))
     if pairs and sample.n_units > 1:
         book.note("slices", subject, sample.caveats())
     return SliceComparisons(by, label, sample.n, tuple(comparisons))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from scipy import special
 
 from evalsure.stats.arrays import MAX_EXACT_INTEGER
-from evalsure.stats.decisions.contrast import Contrast, Limits
 from evalsure.stats.decisions.results import Comparison, Terms, Verdict
+from evalsure.stats.paired.contrast import Contrast, Limits
 from evalsure.stats.results import Estimate
 
 

@@ -4,11 +4,10 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from evalsure.stats.arrays import Floats, common_length
+from evalsure.stats.arrays import Floats
+from evalsure.stats.decisions.best_set import best_set
 from evalsure.stats.decisions.caveats import CaveatBook
-from evalsure.stats.decisions.lineup import Lineup, line_up
 from evalsure.stats.decisions.optimism import selected_risk
-from evalsure.stats.decisions.pairing import best_set
 from evalsure.stats.decisions.requirements import LEAST_ALPHA, check_known
 from evalsure.stats.decisions.results import Terms
 from evalsure.stats.decisions.standings import in_order, own_estimates
@@ -16,8 +15,8 @@ from evalsure.stats.decisions.summary import describe_best_set, with_doubts
 from evalsure.stats.decisions.wording import counted, named, number, with_interval
 from evalsure.stats.errors import InvalidInputError, list_some
 from evalsure.stats.labels import Labels
+from evalsure.stats.metrics.lineup import Lineup, line_up
 from evalsure.stats.results import Caveat, Caveats, Estimate
-from evalsure.stats.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,8 @@ def select(
     """
     complexity, train_risk, alpha = complexity or {}, train_risk or {}, 1 - confidence
     _check(models, complexity, train_risk, alpha)
-    sample = Sample.of(common_length(models=models, groups=groups), groups=groups)
-    lineup, book = line_up(models, sample), CaveatBook()
+    lineup, book = line_up(models, groups=groups), CaveatBook()
+    sample = lineup.sample
     terms = Terms(metric="mean", higher_is_better=False, alpha=alpha)
     book.note("sample", "", sample.caveats())
     ranked = list(in_order(lineup, terms))
@@ -130,7 +129,7 @@ def _simplest_near_best(candidates: tuple[Candidate, ...]) -> str:
 def _overfit(candidate: Candidate, lineup: Lineup, alpha: float) -> Caveats:
     if candidate.train_risk is None:
         return ()
-    risk, _ = lineup.metric.estimate(lineup.entrants[candidate.model].statistic, 1 - alpha)
+    risk, _ = lineup.estimate(candidate.model, 1 - alpha)
     if risk.lower is None or risk.lower <= candidate.train_risk + 4 * math.ulp(candidate.train_risk):
         return ()
     message = (

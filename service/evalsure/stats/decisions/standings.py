@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from evalsure.stats.decisions.caveats import CaveatBook
-from evalsure.stats.decisions.lineup import Entrant, Lineup
 from evalsure.stats.decisions.results import Terms
 from evalsure.stats.decisions.wording import named
-from evalsure.stats.metrics import Values
+from evalsure.stats.metrics.lineup import Lineup
 from evalsure.stats.results import Caveat, Caveats, Estimate
 from evalsure.stats.significance.friedman import mean_ranks
 
@@ -17,17 +16,16 @@ _WEIGHTLESS = "no row has any weight."
 
 def in_order(lineup: Lineup, terms: Terms) -> dict[str, float | None]:
     """The names, best first, with their mean ranks where rows are data sets. Ties break by name."""
-    entrants = lineup.entrants
     if terms.design == "datasets":
-        scores = np.array([one.data.values for one in entrants.values() if isinstance(one.data, Values)])
+        scores = np.array([data.values for data in lineup.data.values()])
         ranks = mean_ranks(scores, higher_is_better=terms.higher_is_better).tolist()
-        return {name: rank for rank, name in sorted(zip(ranks, entrants, strict=True))}
+        return {name: rank for rank, name in sorted(zip(ranks, lineup.data, strict=True))}
 
     def badness(name: str) -> float:
-        value = entrants[name].value
+        value = lineup.values[name]
         return np.inf if value is None else -terms.sign * value
 
-    return dict.fromkeys(sorted(entrants, key=badness))
+    return dict.fromkeys(sorted(lineup.data, key=badness))
 
 
 def own_estimates(
@@ -35,19 +33,19 @@ def own_estimates(
 ) -> dict[str, Estimate]:
     """The metric's default intervals; simultaneous where `family_size` of them will be held to a limit."""
     estimates = {}
-    for name, entrant in lineup.entrants.items():
-        estimate, findings = lineup.metric.estimate(entrant.statistic, 1 - alpha / family_size)
+    for name in lineup.data:
+        estimate, findings = lineup.estimate(name, 1 - alpha / family_size)
         book.note("models", named(name), _as_sentences(findings, lineup.metric.name))
         suffix = "_bonferroni" if family_size > 1 and estimate.lower is not None else ""
         estimates[name] = replace(estimate, confidence=1 - alpha, method=estimate.method + suffix)
     return estimates
 
 
-def why_undefined(entrant: Entrant) -> Caveats:
-    if entrant.value is not None:
+def why_undefined(lineup: Lineup, name: str) -> Caveats:
+    if lineup.values[name] is not None:
         return ()
-    because = entrant.statistic.undefined_because if entrant.data.sample.total_mass else _WEIGHTLESS
-    return (Caveat("undefined", f"{entrant.metric.name} is undefined, because {because}"),)
+    because = lineup.statistics[name].undefined_because if lineup.sample.total_mass else _WEIGHTLESS
+    return (Caveat("undefined", f"{lineup.metric.name} is undefined, because {because}"),)
 
 
 def _as_sentences(findings: Caveats, metric: str) -> Caveats:

@@ -11,8 +11,8 @@ from functools import cached_property
 
 from scipy import special
 
-from evalsure.stats.decisions.contrast import POWER, Contrast
 from evalsure.stats.intervals.jackknife import Spread, t_critical
+from evalsure.stats.paired.contrast import POWER, Contrast
 from evalsure.stats.planning import paired_t_rows
 from evalsure.stats.results import Caveat, Caveats
 

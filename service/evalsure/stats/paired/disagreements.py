@@ -3,7 +3,7 @@
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats
-from evalsure.stats.decisions.contrast import sweep_p_value
+from evalsure.stats.paired.contrast import sweep_p_value
 from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.sample import Sample
 

@@ -6,12 +6,12 @@ from functools import lru_cache, partial
 
 from evalsure.stats.arrays import Floats
 from evalsure.stats.checks.tails import heavy_tail_caveats
-from evalsure.stats.decisions.contrast import POWER, Contrast, Limits, constant_contrast
-from evalsure.stats.decisions.disagreements import count_units, differing_rows, few_disagreements, p_floor
-from evalsure.stats.decisions.lineup import Entrant
-from evalsure.stats.decisions.studentized import Studentized, is_evident, rare_step, slight_step
 from evalsure.stats.intervals.jackknife import mean_influence, spread_of
 from evalsure.stats.metrics import Scores, Values
+from evalsure.stats.paired.contrast import POWER, Contrast, Limits, constant_contrast
+from evalsure.stats.paired.disagreements import count_units, differing_rows, few_disagreements, p_floor
+from evalsure.stats.paired.entrant import Entrant
+from evalsure.stats.paired.studentized import Studentized, is_evident, rare_step, slight_step
 from evalsure.stats.planning import mcnemar_rows
 from evalsure.stats.results import Caveat
 from evalsure.stats.sample import Sample

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from evalsure.stats.arrays import Flags
-from evalsure.stats.decisions.contrast import Contrast, constant_contrast, sweep_p_value
-from evalsure.stats.decisions.disagreements import count_units, differing_rows, few_disagreements, p_floor
-from evalsure.stats.decisions.lineup import Entrant
-from evalsure.stats.decisions.medians import median_difference_error
-from evalsure.stats.decisions.studentized import Studentized, rare_step, slight_step
 from evalsure.stats.intervals.jackknife import Spread, spread_of
 from evalsure.stats.metrics import Predictions, Residuals, Scores
 from evalsure.stats.metrics.calibration_error import CalibrationError
 from evalsure.stats.metrics.median import Median
 from evalsure.stats.metrics.roc_auc import RocAuc
+from evalsure.stats.paired.contrast import Contrast, constant_contrast, sweep_p_value
+from evalsure.stats.paired.disagreements import count_units, differing_rows, few_disagreements, p_floor
+from evalsure.stats.paired.entrant import Entrant
+from evalsure.stats.paired.medians import median_difference_error
+from evalsure.stats.paired.studentized import Studentized, rare_step, slight_step
 from evalsure.stats.results import Caveat
 from evalsure.stats.sample import Sample
 from evalsure.stats.significance import delong_evidence, shape_caveats

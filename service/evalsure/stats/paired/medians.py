@@ -4,7 +4,7 @@ import math
 
 from scipy import special
 
-from evalsure.stats.decisions.lineup import Entrant
+from evalsure.stats.paired.entrant import Entrant
 
 
 def median_difference_error(linearised: float, a: Entrant, b: Entrant) -> float:
