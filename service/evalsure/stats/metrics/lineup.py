@@ -94,7 +94,7 @@ def line_up(
             "metric", f"{quote(metric)} can't be compared. Use one of {list_some(nearest)}."
         )
     if not models:
-        raise InvalidInputError("models", "There is no model. Send each one's entry for every row.")
+        raise InvalidInputError("models", "There is no model. Send two or more, or one with a floor.")
     per_row = {"groups": groups, "counts": counts, "weights": weights}
     optional = {"y_true": y_true, "pos_label": pos_label, "threshold": threshold, **per_row}
     _check_fields(metric, design, optional | {"n_train": n_train, "n_test": n_test})
