@@ -1,7 +1,7 @@
 """A request as plain data, which can cross to a worker, and the steps that answer it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import get_args, get_origin
 
@@ -20,7 +20,7 @@ from evalsure.schemas.base import Request, Result, ResultWarning
 from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE, Problem
 from evalsure.schemas.tables import TablePreview
 from evalsure.stats.errors import InvalidInputError, TooLargeError, quote
-from evalsure.stats.results import Caveats
+from evalsure.stats.reading import UNREAD, Reading
 
 PREVIEW = "preview"
 """The id of the one job that computes nothing: it shows how a file is read."""
@@ -83,7 +83,7 @@ def answer_if_within(job: Job, limits: Limits, ceiling: Limits) -> Reply | None:
             limits.check(cost)
             if not ceiling.allows(cost):
                 return None
-            reply = respond(operation, request, job.format, upload.caveats if upload else ())
+            reply = respond(operation, request, job.format, Reading(upload.caveats) if upload else UNREAD)
         except InvalidInputError as error:
             raise (upload.locate(error) if upload else error) from None
         # Counting numbers beforehand misses their digits, and the names beside them.
@@ -146,11 +146,11 @@ def _check_names(field: str, names: Collection[str], limits: Limits) -> None:
         raise InvalidInputError(field, message)
 
 
-def respond(operation: Operation, request: Request, format: str, caveats: Caveats = ()) -> Reply:
+def respond(operation: Operation, request: Request, format: str, reading: Reading = UNREAD) -> Reply:
     if format == "json":
-        return _json_reply(compute(operation, request, caveats))
+        return _json_reply(compute(operation, request, reading))
     request = reports.with_plot_data(request)
-    page = reports.render(request, compute(operation, request, caveats), format)
+    page = reports.render(request, compute(operation, request, reading), format)
     return Reply(200, MEDIA_TYPES[format], page.encode())
 
 
@@ -159,11 +159,13 @@ def _json_reply(result: Result) -> Reply:
     return Reply(200, MEDIA_TYPES["json"], body)
 
 
-def compute(operation: Operation, request: Request, caveats: Caveats = ()) -> Result:
+def compute(operation: Operation, request: Request, reading: Reading = UNREAD) -> Result:
     """The result, with the caveats from reading the input ahead of its own."""
+    if unused := request.unused():
+        reading = replace(reading, caveats=(*reading.caveats, *unused))
     try:
         with np.errstate(all="ignore"):
-            result = operation.result.model_validate(operation.run(request))
+            result = operation.result.model_validate(operation.run(request.with_reading(reading)))
     except (OverflowError, ValidationError) as error:
         if isinstance(error, ValidationError) and any(e["type"] != "finite_number" for e in error.errors()):
             raise
@@ -171,9 +173,10 @@ def compute(operation: Operation, request: Request, caveats: Caveats = ()) -> Re
             "These numbers are too extreme for the result to fit a double. Rescale them, or ask for less."
         )
         raise InvalidInputError((), message) from None
-    if not caveats:
+    if not reading.caveats:
         return result
     # A file's look-alike labels are all named on reading it.
-    told = {caveat.code for caveat in caveats} & {"similar_labels"}
-    own = [warning for warning in result.warnings if warning.code not in told]
-    return result.model_copy(update={"warnings": [*map(ResultWarning.model_validate, caveats), *own]})
+    told = {caveat.code for caveat in reading.caveats} & {"similar_labels"}
+    first = [ResultWarning.model_validate(caveat) for caveat in reading.caveats]
+    own = [warning for warning in result.warnings if warning.code not in told and warning not in first]
+    return result.model_copy(update={"warnings": [*first, *own]})

@@ -1,7 +1,6 @@
 """What all requests and all results have in common."""
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import cache
 from typing import Annotated, Any, ClassVar, Self, get_args
 
@@ -20,7 +19,9 @@ from pydantic.fields import FieldInfo
 from evalsure.schemas.columns import PerRow, count_rows
 from evalsure.schemas.forms import OneOf
 from evalsure.schemas.scalars import Seed
-from evalsure.stats.errors import Fault, InvalidInputError, quote
+from evalsure.stats.errors import Fault, InvalidInputError, quote, suggestion
+from evalsure.stats.reading import Reading
+from evalsure.stats.results import Caveat, Caveats
 
 
 class RequestPart(BaseModel):
@@ -44,8 +45,7 @@ class RequestPart(BaseModel):
     def _unknown_fields(cls, body: dict[str, Any]) -> Iterator[Fault]:
         for name in body:
             if name not in cls.model_fields:
-                nearest = get_close_matches(name[:40].lower(), cls.model_fields, n=1, cutoff=0)[0]
-                yield Fault((name,), f"There is no field {quote(name)}. The nearest name is {nearest}.")
+                yield Fault((name,), f"There is no field {quote(name)}. {suggestion(name, cls.model_fields)}")
 
     @model_validator(mode="after")
     def _one_form_each(self) -> Self:
@@ -73,6 +73,22 @@ class RequestPart(BaseModel):
 
 class Request(RequestPart):
     seed: Seed = Field(0, description="The source of all randomness: the same request gives the same answer.")
+
+    def idle_fields(self) -> dict[str, str]:
+        """The fields that can change nothing in such a request, each with why: "it is for …"."""
+        return {}
+
+    def unused(self) -> Caveats:
+        """Whoever sends a condition believes that it is being checked."""
+        return tuple(
+            Caveat("unused_field", f"{name} changes nothing here: {why}.")
+            for name, why in self.idle_fields().items()
+            if self.is_given(name)
+        )
+
+    def with_reading(self, reading: Reading) -> Self:
+        """The request as its handler gets it. Only one that decides something needs the reading."""
+        return self
 
 
 def annotated_extras(field: FieldInfo) -> list[object]:

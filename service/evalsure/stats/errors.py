@@ -1,7 +1,8 @@
 """Errors that name the field at fault and say what to change."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import islice
 
 FieldPath = tuple[str | int, ...]
@@ -9,6 +10,8 @@ FieldPath = tuple[str | int, ...]
 MAX_FAULTS = 20
 _MAX_QUOTED = 40
 _MAX_LISTED = 10
+# The share of two names' letters that match, from which one is taken for a slip of the other.
+_NEAR = 0.7
 
 
 @dataclass(frozen=True)
@@ -66,3 +69,10 @@ def list_some(values: Iterable[object]) -> str:
 def conflict(fields: Iterable[str], message: str) -> InvalidInputError:
     """One fault for each of the fields that don't go together."""
     return InvalidInputError.of(Fault((name,), message) for name in fields)
+
+
+def suggestion(name: str, known: Collection[str], noun: str = "fields") -> str:
+    """A sentence with the name that was probably meant, or with all of them where none is near."""
+    if near := get_close_matches(name[:_MAX_QUOTED].lower(), known, n=1, cutoff=_NEAR):
+        return f"The nearest name is {near[0]}."
+    return f"The {noun} are {', '.join(sorted(known))}."
