@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from evalsure.server.openapi import encoded_document
+from evalsure.server.app import create_app
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +23,7 @@ def run():
 
 @pytest.fixture(scope="session")
 def openapi_file(tmp_path_factory):
-    """The same as openapi/openapi.json, which another test holds to be current."""
+    """A fresh export."""
     file = tmp_path_factory.mktemp("openapi") / "openapi.json"
-    file.write_bytes(encoded_document())
+    file.write_bytes(create_app().encoded_document)
     return file

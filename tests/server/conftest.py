@@ -10,6 +10,7 @@ import pytest
 from tests.servers import PATIENCE_SECONDS, wait_for
 
 PAIRED_T = "/v1/tests/paired-t"
+TITLES = {400: "Bad Request", 413: "Content Too Large", 422: "Unprocessable Content"}
 
 
 class Bench:
@@ -113,6 +114,7 @@ def problem():
         document = response.json()
         assert document.keys() == {"type", "title", "status", "detail", "code", "errors"}
         assert (document["status"], document["code"]) == (status, code)
+        assert document["title"] == TITLES.get(status, document["title"])
         return document["detail"]
 
     return check

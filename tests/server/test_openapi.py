@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from evalsure.routers import ROUTERS, OPERATIONS
-from evalsure.server.openapi import document
+from evalsure.routers import OPERATIONS, ROUTERS
+from evalsure.server.app import create_app
 
 EXPORTED = Path(__file__).parents[2] / "openapi" / "openapi.json"
 
@@ -23,7 +23,7 @@ def check_fits(served, schema, value):
 
 
 def test_the_exported_document_is_current():
-    is_current = json.loads(EXPORTED.read_text(encoding="utf-8")) == json.loads(json.dumps(document()))
+    is_current = json.loads(EXPORTED.read_bytes()) == json.loads(create_app().encoded_document)
     assert is_current, "Run `make openapi`."
 
 

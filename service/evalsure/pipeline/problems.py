@@ -10,6 +10,8 @@ from evalsure.schemas.problem import FieldError, Problem
 from evalsure.stats.errors import MAX_FAULTS, Fault, FieldPath, InvalidInputError, TooLargeError, quote
 
 _MAX_POINTER_STEP = 200
+# RFC 9110's names, which Python has only from 3.13.
+_RENAMED = {413: "Content Too Large", 422: "Unprocessable Content"}
 
 
 class MalformedError(Exception):
@@ -22,7 +24,7 @@ REQUEST_ERRORS = (MalformedError, TooLargeError, InvalidInputError)
 def problem(status: int, code: str, detail: str, faults: Iterable[Fault] = ()) -> Problem:
     return Problem(
         type=f"urn:evalsure:problem:{code}",
-        title=HTTPStatus(status).phrase,
+        title=_RENAMED.get(status) or HTTPStatus(status).phrase,
         status=status,
         detail=detail,
         code=code,

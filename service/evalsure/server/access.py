@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from evalsure.server.pages import ASSET_FOLDERS
 from evalsure.server.refusal import RefusalError
-from evalsure.server.responses import header, send_reply
+from evalsure.server.responses import ReplyResponse, header, send_reply
 
 OPEN_PATHS = frozenset({"/", "/docs", "/openapi.json", "/healthz", "/readyz"})
 
@@ -34,8 +34,7 @@ class AllowOrigins(CORSMiddleware):
         if response.status_code == 200:
             return response
         detail = "Pages may send GET and POST, from the origins that EVALSURE_CORS_ORIGINS lists."
-        reply = RefusalError(403, "forbidden", detail).reply
-        return Response(reply.body, reply.status, media_type=reply.media_type)
+        return ReplyResponse(RefusalError(403, "forbidden", detail).reply)
 
 
 class RequireKey:

@@ -5,6 +5,7 @@ import contextlib
 import gc
 from collections.abc import AsyncIterator
 from dataclasses import replace
+from logging import ERROR
 
 from threadpoolctl import threadpool_limits
 
@@ -96,7 +97,7 @@ class Dispatcher:
             self.budget.check_not_overdrawn(size)
             outcome = await self.pool.run(order, pieces)
         if outcome.failure:
-            log("error", "failure", request_id=request_id, **outcome.failure)
+            log(ERROR, "failure", request_id=request_id, **outcome.failure)
         return outcome.reply or internal_error()
 
     def _express_is_sooner(self) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Container
+from logging import ERROR, INFO
 from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -55,7 +56,7 @@ class Gateway:
         except CallerGoneError:
             status = _CALLER_GONE
         except Exception as error:
-            log("error", "failure", request_id=request_id, **describe_error(error))
+            log(ERROR, "failure", request_id=request_id, **describe_error(error))
             if not status:
                 await send_reply(internal_error(), scope, send_with_headers)
         self._record(scope, _CALLER_GONE if IS_CALLER_GONE in scope else status, perf_counter() - started)
@@ -66,7 +67,7 @@ class Gateway:
         self.telemetry.count_request(route, method, status, code, seconds)
         if self.access_log:
             log(
-                "info",
+                INFO,
                 "request",
                 request_id=scope[REQUEST_ID],
                 method=method,

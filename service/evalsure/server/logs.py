@@ -3,27 +3,24 @@
 import atexit
 import contextlib
 import logging
-import os
+import queue
 import threading
 import time
 import traceback
-from collections import deque
+from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import cache
+from logging.handlers import QueueHandler, QueueListener
 from typing import Any
 
 import orjson
 
-_STDERR = 2
-_FLUSH_SECONDS = 0.1
-# A reader that stops must not stop the server: past this many lines, the oldest are dropped.
-_pending: deque[bytes] = deque(maxlen=50_000)
+_logger = logging.getLogger("evalsure")
+_MAX_WAITING_LINES = 50_000
+_BATCH_SECONDS = 0.1
 
 
-def log(level: str, event: str, **fields: object) -> None:
-    line = {"time": datetime.now(UTC), "level": level, "event": event, **fields}
-    _pending.append(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z))
-    _start_writer()
+def log(level: int, event: str, **fields: object) -> None:
+    _logger.log(level, "%s %s", event, fields)
 
 
 def describe_error(error: BaseException) -> dict[str, Any]:
@@ -35,38 +32,61 @@ def describe_error(error: BaseException) -> dict[str, Any]:
     }
 
 
-class LibraryLogHandler(logging.Handler):
-    """Gives the records of uvicorn, asyncio and `warnings` the same form."""
+class _JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        fields: Any
+        if record.name == _logger.name:
+            event, fields = record.args or ()
+        else:
+            # From uvicorn, asyncio or `warnings`.
+            event, fields = record.name, {"message": record.getMessage().strip().partition("\n")[0]}
+            if record.exc_info and record.exc_info[1]:
+                fields |= describe_error(record.exc_info[1])
+        line = {"time": datetime.fromtimestamp(record.created, UTC), "level": record.levelname.lower()}
+        return orjson.dumps(line | {"event": event} | fields, option=orjson.OPT_UTC_Z).decode()
 
+
+class _Enqueuer(QueueHandler):
     def emit(self, record: logging.LogRecord) -> None:
-        error = record.exc_info[1] if record.exc_info else None
-        message = record.getMessage().strip().partition("\n")[0]
-        log(record.levelname.lower(), record.name, message=message, **describe_error(error) if error else {})
+        # A reader that stops must not stop the server, nor fill its memory.
+        if _waiting.qsize() < _MAX_WAITING_LINES:
+            self.enqueue(record)
 
 
-@cache
-def _start_writer() -> None:
-    stopping = threading.Event()
-
-    def write_until_stopped() -> None:
-        while not stopping.wait(_FLUSH_SECONDS):
-            _flush()
-        _flush()
-
-    def stop() -> None:
-        stopping.set()
-        writer.join(timeout=1)
-
-    writer = threading.Thread(target=write_until_stopped, name="log", daemon=True)
-    writer.start()
-    atexit.register(stop)
+class _Writer(logging.StreamHandler):  # type: ignore[type-arg]
+    def flush(self) -> None:
+        """In batches: a thread that woke and wrote for each line would slow every small request."""
+        if _waiting.empty():
+            super().flush()
+            time.sleep(_BATCH_SECONDS)
 
 
-def _flush() -> None:
-    lines = memoryview(b"".join([_pending.popleft() for _ in range(len(_pending))]))
-    with contextlib.suppress(OSError):
-        while lines:
-            try:
-                lines = lines[os.write(_STDERR, lines) :]
-            except BlockingIOError:
-                time.sleep(_FLUSH_SECONDS)
+_waiting: queue.SimpleQueue[logging.LogRecord] = queue.SimpleQueue()
+
+
+@contextlib.contextmanager
+def logging_to_stderr() -> Iterator[None]:
+    stream = open(2, "w", buffering=2**16, encoding="utf-8", closefd=False)  # noqa: SIM115
+    writer = _Writer(stream)
+    writer.setFormatter(_JsonFormatter())
+    listener = QueueListener(_waiting, writer)
+    logging.basicConfig(level=logging.WARNING, handlers=[_Enqueuer(_waiting)])
+    logging.captureWarnings(True)
+    # No line says which file or thread wrote it, and looking that up is most of a record's cost.
+    logging._srcfile = None
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = logging.raiseExceptions = False
+    _logger.setLevel(logging.INFO)
+
+    def finish() -> None:
+        listener.stop()
+        stream.flush()
+
+    listener.start()
+    try:
+        yield
+    finally:
+        # Nor may a reader that has stopped hold up the exit.
+        atexit.unregister(logging.shutdown)
+        stopper = threading.Thread(target=finish, daemon=True)
+        stopper.start()
+        stopper.join(timeout=1)

@@ -6,7 +6,7 @@ import mimetypes
 import re
 from pathlib import Path
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 from starlette.routing import Mount
@@ -14,6 +14,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Message, Receive, Scope, Send
 
 ASSET_FOLDERS = ("/static/", "/docs/assets/")
+router = APIRouter(include_in_schema=False)
 
 _WEB = Path(__file__).parent.parent / "web"
 
@@ -51,18 +52,13 @@ def asset_mounts() -> list[Mount]:
     ]
 
 
-def page_router() -> APIRouter:
-    router = APIRouter()
-    router.add_route("/", _web_page, ["GET"])
-    router.add_route("/docs", _docs, ["GET"])
-    return router
-
-
-async def _web_page(request: Request) -> Response:
+@router.api_route("/", methods=["GET", "HEAD"])
+async def web_page() -> Response:
     return HTMLResponse((_WEB / "index.html").read_bytes(), headers=_page_headers())
 
 
-async def _docs(request: Request) -> Response:
+@router.api_route("/docs", methods=["GET", "HEAD"])
+async def docs() -> Response:
     # Relative addresses keep working behind a proxy that adds a prefix.
     page = get_swagger_ui_html(
         openapi_url="openapi.json",

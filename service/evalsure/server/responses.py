@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from starlette.types import Scope, Send
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
 from evalsure.pipeline.jobs import Reply
 
@@ -44,8 +45,16 @@ def gzipped(reply: Reply) -> Reply:
     return replace(reply, body=gzip.compress(reply.body, compresslevel=1, mtime=0), is_gzipped=True)
 
 
+class ReplyResponse(Response):
+    def __init__(self, reply: Reply) -> None:
+        self.reply, self.raw_headers, self.background = reply, [], None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await send_reply(self.reply, scope, send, self.raw_headers)
+
+
 async def send_reply(
-    reply: Reply, scope: Scope, send: Send, *, headers: Iterable[tuple[bytes, bytes]] = ()
+    reply: Reply, scope: Scope, send: Send, headers: Iterable[tuple[bytes, bytes]] = ()
 ) -> None:
     if len(reply.body) >= MIN_GZIP_BYTES and not reply.is_gzipped and accepts_gzip(scope):
         reply = await asyncio.to_thread(gzipped, reply)

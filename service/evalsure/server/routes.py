@@ -1,128 +1,117 @@
-"""FastAPI routers, built from the operations' declarations."""
+"""Each declared router as a FastAPI `APIRouter`, with a route for each operation and for its upload twin."""
 
-import asyncio
-from collections.abc import Coroutine, Iterable, Mapping
-from dataclasses import replace
-from typing import Any
-from urllib.parse import parse_qsl
+from collections.abc import Awaitable, Callable, Iterable
+from functools import cached_property, partial
+from typing import Annotated, Any
 
-from fastapi import APIRouter
-from starlette.routing import Route
+from fastapi import APIRouter, Body, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import ConfigDict, create_model
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from evalsure import uploads
-from evalsure.operation import Router
-from evalsure.pipeline.jobs import PREVIEW, Job, Reply, check_format
-from evalsure.pipeline.problems import REQUEST_ERRORS, problem_for
-from evalsure.server.bodies import SMALL_BODY_BYTES, Share, read_body
-from evalsure.server.dispatch import Dispatcher
-from evalsure.server.gateway import REQUEST_ID
-from evalsure.server.refusal import CallerGoneError, RefusalError, stopping
-from evalsure.server.responses import accepts_gzip, send_reply
-from evalsure.stats.errors import InvalidInputError, quote
+from evalsure.operation import Operation, Router
+from evalsure.pipeline.jobs import PREVIEW
+from evalsure.schemas.tables import TablePreview
+from evalsure.server.computation import Computation
+from evalsure.server.openapi.responses import format_parameters, problems, reports_of
 
-PREVIEW_PATH = "/v1/preview"
-
-_ENCODINGS = (b"", b"identity", b"gzip", b"x-gzip")
+_FORM = "multipart/form-data"
 
 
-class Endpoint:
-    """A plain ASGI application: the body goes to the pipeline as bytes, past FastAPI's own parsing."""
+class ComputationRoute(APIRoute):
+    """FastAPI describes it from its endpoint's signature, but leaves its body as bytes.
 
-    def __init__(self, operation_id: str, dispatcher: Dispatcher, *, is_upload: bool) -> None:
-        self.operation_id, self.dispatcher, self.is_upload = operation_id, dispatcher, is_upload
+    Parsing a large body would hold up the event loop. So the pipeline validates it and calls the handler,
+    in a worker unless the work is small, and FastAPI's `Depends` has no part in it.
+    """
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        dispatcher = self.dispatcher
-        is_in_time = dispatcher.takes_work
-        dispatcher.in_hand += is_in_time
-        share = Share(dispatcher.budget)
-        try:
-            try:
-                reply = await self._answer(scope, receive, share, is_in_time)
-            except RefusalError as refusal:
-                reply = refusal.reply
-            except REQUEST_ERRORS as error:
-                reply = Reply.of_problem(problem_for(error))
-            share.drop_body(holding=len(reply.body))
-            await send_reply(reply, scope, send)
-        finally:
-            share.drop_body()
-            dispatcher.in_hand -= is_in_time
+    @cached_property
+    def computation(self) -> Computation:
+        body: Any = self.body_field
+        return Computation(self.name, is_upload=body.field_info.media_type == _FORM)
 
-    async def _answer(self, scope: Scope, receive: Receive, share: Share, is_in_time: bool) -> Reply:
-        headers = dict(scope["headers"])
-        if headers.get(b"content-encoding", b"").lower() not in _ENCODINGS:
-            raise RefusalError(415, "unsupported_encoding", "Send the body as it is, or with gzip.")
-        content_type = headers.get(b"content-type", b"").decode("latin-1")
-        job = Job(self.operation_id, b"", self.is_upload, content_type)
-        if scope["query_string"]:
-            job = replace(job, format=_read_format(scope["query_string"]))
-            check_format(job)
-        announced = int(headers.get(b"content-length", 0))
-        share.check(announced)
-        if announced > SMALL_BODY_BYTES:
-            # It will need a worker, so it can be refused before it is read.
-            self.dispatcher.pool.check_room()
-        pieces = await read_body(receive, share)
-        if reply := self.dispatcher.answer_at_once(job, pieces, share.size):
-            return reply
-        if not is_in_time:
-            raise stopping()
-        work = self.dispatcher.answer_in_worker(
-            job, pieces, gzip=accepts_gzip(scope), request_id=scope[REQUEST_ID]
-        )
-        return await _unless_caller_goes(work, receive)
+    def get_route_handler(self) -> Callable[[Request], Any]:
+        async def handle(request: Request) -> Response:
+            return self.computation
+
+        return handle
 
 
-def _read_format(query: bytes) -> str:
-    """An option in the query string would otherwise be ignored, and the answer be to another question."""
-    parameters = dict(parse_qsl(query.decode("latin-1")))
-    for name in parameters.keys() - {"format"}:
-        raise InvalidInputError((), f"The only query parameter is format. Send {quote(name)} in the body.")
-    return parameters.get("format", "json")
-
-
-async def _unless_caller_goes(work: Coroutine[Any, Any, Reply], receive: Receive) -> Reply:
-    async def until_disconnect() -> None:
-        while (await receive())["type"] != "http.disconnect":
-            pass
-
-    working, watching = asyncio.create_task(work), asyncio.create_task(until_disconnect())
-    try:
-        await asyncio.wait((working, watching), return_when=asyncio.FIRST_COMPLETED)
-        if not working.done():
-            raise CallerGoneError
-        return working.result()
-    finally:
-        working.cancel()
-        watching.cancel()
-
-
-def router_for(router: Router, dispatcher: Dispatcher) -> APIRouter:
-    endpoints = {}
+def api_router(router: Router) -> APIRouter:
+    api = APIRouter(tags=[router.name], responses=problems(), route_class=ComputationRoute)
     for operation in router.operations:
-        endpoints[operation.path] = Endpoint(operation.id, dispatcher, is_upload=False)
-        if uploads.has_twin(operation):
-            endpoints[f"{operation.path}/upload"] = Endpoint(operation.id, dispatcher, is_upload=True)
-    return _router(endpoints)
+        _add_routes(api, operation)
+    return api
 
 
-def preview_router(dispatcher: Dispatcher) -> APIRouter:
-    return _router({PREVIEW_PATH: Endpoint(PREVIEW, dispatcher, is_upload=True)})
+def _add_routes(api: APIRouter, operation: Operation) -> None:
+    post = partial(
+        api.post,
+        name=operation.id,
+        response_model=operation.result,
+        response_description="The result.",
+        responses=reports_of(operation.result),
+    )
+    parameters = format_parameters(operation.result)
+    example = {"requestBody": {"content": {"application/json": {"example": operation.example}}}}
+    post(
+        operation.path,
+        operation_id=operation.id,
+        summary=operation.summary,
+        description=operation.description,
+        openapi_extra=parameters | example,
+    )(operation.run)
+    if uploads.has_twin(operation):
+        note = (
+            f"The same as `POST {operation.path}`, with the data in a file. Per-row fields name its columns."
+        )
+        post(
+            f"{operation.path}/upload",
+            operation_id=f"{operation.id}_upload",
+            summary=f"{operation.summary} (from a file)",
+            description=f"{note}\n\n{operation.description}",
+            openapi_extra=parameters,
+        )(_form_endpoint(operation.id, partial(uploads.form_schema, operation)))
 
 
-def _router(endpoints: Mapping[str, Endpoint]) -> APIRouter:
-    return APIRouter(routes=[Route(path, endpoint, methods=["POST"]) for path, endpoint in endpoints.items()])
+def preview_router() -> APIRouter:
+    api = APIRouter(tags=["files"], responses=problems(), route_class=ComputationRoute)
+    api.post(
+        "/v1/preview",
+        name=PREVIEW,
+        operation_id=PREVIEW,
+        summary="Preview a file",
+        description="Use it to see the columns and first rows that the upload routes find in a file.",
+        response_model=TablePreview,
+        response_description="The columns and first rows.",
+    )(_form_endpoint(PREVIEW, uploads.preview_schema))
+    return api
+
+
+def _form_endpoint(operation_id: str, schema: Callable[[], Any]) -> Callable[..., None]:
+    name = operation_id.title().replace("_", "") + "Form"
+    config = ConfigDict(json_schema_extra=lambda empty: empty.update(schema(), title=name))
+    model: Any = create_model(name, __config__=config)
+
+    def read_form(form: Annotated[model, Body(media_type=_FORM)]) -> None:
+        """A signature for FastAPI to describe. `uploads` turns the form into the handler's request."""
+
+    return read_form
 
 
 class Shortcut:
-    """Finds a computation by one look-up. Trying each route's pattern takes longer than a small one does."""
+    """The innermost middleware finds a computation by one look-up.
 
-    def __init__(self, app: ASGIApp, routes: Iterable[Route]) -> None:
+    Trying each route's pattern in turn would take longer than a small computation does.
+    """
+
+    def __init__(self, app: ASGIApp, routes: Iterable[object]) -> None:
         self.app = app
-        self._endpoints = {route.path: route.app for route in routes if isinstance(route.app, Endpoint)}
+        self._routes = {route.path: route for route in routes if isinstance(route, ComputationRoute)}
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        endpoint = self._endpoints.get(scope["path"]) if scope.get("method") == "POST" else None
-        await (endpoint or self.app)(scope, receive, send)
+    def __call__(self, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
+        if scope.get("method") == "POST" and (route := self._routes.get(scope["path"])):
+            scope["route"] = route
+            return route.computation(scope, receive, send)
+        return self.app(scope, receive, send)

@@ -1,10 +1,10 @@
 """Listening, and stopping without losing a request."""
 
 import ipaddress
-import logging
 import signal
 import socket
 import time
+from logging import INFO, WARNING
 from types import FrameType
 
 import uvicorn
@@ -13,7 +13,7 @@ from evalsure import __version__
 from evalsure.server.app import create_app
 from evalsure.server.connection import GuardedConnection
 from evalsure.server.dispatch import Dispatcher
-from evalsure.server.logs import LibraryLogHandler, log
+from evalsure.server.logs import log, logging_to_stderr
 from evalsure.server.settings import Settings
 
 # Longer than a proxy's usual 60 seconds, so that it is the proxy that closes an idle connection.
@@ -33,10 +33,10 @@ class _DrainingServer(uvicorn.Server):
         addresses = [listener.getsockname()[:2] for server in self.servers for listener in server.sockets]
         host, port = addresses[0]
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        log("info", "listening", url=url, version=__version__, workers=self._settings.workers)
+        log(INFO, "listening", url=url, version=__version__, workers=self._settings.workers)
         if is_exposed([host for host, _ in addresses], self._settings):
             message = "Listening beyond loopback with no API key: anyone who can connect may use the service."
-            log("warning", "no_api_key", message=f"{message} Set EVALSURE_API_KEYS.")
+            log(WARNING, "no_api_key", message=f"{message} Set EVALSURE_API_KEYS.")
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         if not self._dispatcher.is_stopping:
@@ -48,7 +48,7 @@ class _DrainingServer(uvicorn.Server):
     async def on_tick(self, counter: int) -> bool:
         if time.monotonic() >= self._takes_work_until:
             if self._dispatcher.takes_work:
-                log("info", "stopping", message="Finishing the work in hand. Ctrl-C again abandons it.")
+                log(INFO, "stopping", message="Finishing the work in hand. Ctrl-C again abandons it.")
             self._dispatcher.takes_work = False
             # Past this, only a caller that sends or reads slowly can be left.
             limits = self._dispatcher.limits
@@ -62,8 +62,6 @@ def is_exposed(addresses: list[str], settings: Settings) -> bool:
 
 
 def run(settings: Settings) -> None:
-    logging.basicConfig(level=logging.WARNING, handlers=[LibraryLogHandler()])
-    logging.captureWarnings(True)
     app = create_app(settings)
     GuardedConnection.stall_seconds = settings.stall_timeout_seconds
     config = uvicorn.Config(
@@ -81,4 +79,5 @@ def run(settings: Settings) -> None:
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=round(settings.stall_timeout_seconds),
     )
-    _DrainingServer(config, settings, app.state.dispatcher).run()
+    with logging_to_stderr():
+        _DrainingServer(config, settings, app.state.dispatcher).run()

@@ -1,17 +1,12 @@
-"""The OpenAPI document, written from the operations' declarations."""
+"""What FastAPI's OpenAPI document says beyond the routes."""
 
-import json
+from copy import deepcopy
 from typing import Any
 
-from evalsure import __version__, uploads
-from evalsure.limits import Limits
-from evalsure.routers import OPERATIONS, ROUTERS
-from evalsure.schemas.problem import Problem
-from evalsure.schemas.status import Health
-from evalsure.schemas.tables import TablePreview
-from evalsure.server.openapi import paths
-from evalsure.server.openapi.responses import problem_responses
-from evalsure.server.openapi.schemas import model_schemas
+from evalsure import __version__
+from evalsure.routers import ROUTERS
+from evalsure.server.openapi.portable import make_portable
+from evalsure.server.openapi.responses import problem_responses, problem_schemas
 
 _DESCRIPTION = """\
 evalsure says how far to trust a model evaluation: intervals, tests, bounds, resampling and checks.
@@ -25,42 +20,29 @@ To decide whether a model may ship, start with `POST /v1/compare`.
 - Errors are RFC 9457 problem documents, with a JSON Pointer to each value at fault.
 """
 
+ABOUT: dict[str, Any] = {
+    "title": "evalsure",
+    "version": __version__,
+    "description": _DESCRIPTION,
+    "license_info": {"name": "MIT", "identifier": "MIT"},
+    "openapi_tags": [
+        *({"name": router.name, "description": router.description} for router in ROUTERS),
+        {"name": "files", "description": "How a file is read."},
+        {"name": "service", "description": "Health, limits and telemetry."},
+    ],
+}
 
-def document() -> dict[str, Any]:
-    operations = list(OPERATIONS.values())
-    twinned = [operation for operation in operations if uploads.has_twin(operation)]
-    schemas = model_schemas(
-        requests=[operation.request for operation in operations],
-        results=[*(operation.result for operation in operations), TablePreview, Problem, Health, Limits],
-        forms={paths.form_name(operation): uploads.form_schema(operation) for operation in twinned}
-        | {paths.PREVIEW_FORM: uploads.preview_schema()},
-    )
-    return {
-        "openapi": "3.1.0",
-        "info": {
-            "title": "evalsure",
-            "version": __version__,
-            "description": _DESCRIPTION,
-            "license": {"name": "MIT", "identifier": "MIT"},
-        },
-        "tags": [
-            *({"name": router.name, "description": router.description} for router in ROUTERS),
-            {"name": "files", "description": "How a file is read."},
-            {"name": "service", "description": "Health, limits and telemetry."},
-        ],
-        # The empty entry says that a key is needed only where the operator has set some.
-        "security": [{}, {"bearer": []}],
-        "paths": {path: item for router in ROUTERS for path, item in paths.of_family(router)}
-        | paths.of_service(),
-        "components": {
-            "schemas": schemas,
-            "responses": problem_responses(),
-            "securitySchemes": {
-                "bearer": {"type": "http", "scheme": "bearer", "description": "One of EVALSURE_API_KEYS."}
-            },
-        },
+
+def completed(generated: dict[str, Any]) -> dict[str, Any]:
+    """With the problems and the key, which are the middleware's and so in no route's signature."""
+    document = deepcopy(generated)
+    components = document["components"]
+    components["schemas"] = dict(sorted((components["schemas"] | problem_schemas()).items()))
+    components["responses"] = problem_responses()
+    components["securitySchemes"] = {
+        "bearer": {"type": "http", "scheme": "bearer", "description": "One of EVALSURE_API_KEYS."}
     }
-
-
-def encoded_document() -> bytes:
-    return (json.dumps(document(), indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode()
+    # The empty entry says that a key is needed only where the operator has set some.
+    document["security"] = [{}, {"bearer": []}]
+    make_portable(components["schemas"])
+    return document

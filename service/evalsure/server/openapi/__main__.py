@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from evalsure.server.openapi import encoded_document
+from evalsure.server.app import create_app
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_bytes(encoded_document())
+    Path(sys.argv[1]).write_bytes(create_app().encoded_document)

@@ -1,9 +1,13 @@
-"""The responses that operations share."""
+"""The responses that operations share: problems, and reports."""
 
 from typing import Any
 
-from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE
-from evalsure.server.openapi.schemas import reference
+from evalsure import reports
+from evalsure.pipeline.jobs import MEDIA_TYPES
+from evalsure.schemas.base import Result
+from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE, Problem
+
+Responses = dict[int | str, dict[str, Any]]
 
 _PROBLEMS = {
     400: ("Malformed", "`malformed`: the body can't be read."),
@@ -18,8 +22,13 @@ _PROBLEMS = {
 }
 
 
+def problem_schemas() -> dict[str, Any]:
+    schema = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
+    return {**schema.pop("$defs"), "Problem": schema}
+
+
 def problem_responses() -> dict[str, Any]:
-    content = {PROBLEM_MEDIA_TYPE: {"schema": reference("Problem")}}
+    content = {PROBLEM_MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     responses: dict[str, Any] = {
         name: {"description": text, "content": content} for name, text in _PROBLEMS.values()
     }
@@ -27,13 +36,26 @@ def problem_responses() -> dict[str, Any]:
     return responses
 
 
-def problems(*statuses: int) -> dict[str, Any]:
+def problems(*statuses: int) -> Responses:
     """References to the problems with these statuses; with none given, to all."""
     return {
-        str(status): {"$ref": f"#/components/responses/{_PROBLEMS[status][0]}"}
-        for status in statuses or _PROBLEMS
+        status: {"$ref": f"#/components/responses/{name}", "description": text}
+        for status, (name, text) in _PROBLEMS.items()
+        if status in (statuses or _PROBLEMS)
     }
 
 
-def success(description: str, schema: str) -> dict[str, Any]:
-    return {"description": description, "content": {"application/json": {"schema": reference(schema)}}}
+def reports_of(result: type[Result]) -> Responses:
+    media_types = (MEDIA_TYPES[format].partition(";")[0] for format in reports.formats(result))
+    return {200: {"content": {media_type: {"schema": {"type": "string"}} for media_type in media_types}}}
+
+
+def format_parameters(result: type[Result]) -> dict[str, Any]:
+    formats = reports.formats(result)
+    parameter = {
+        "name": "format",
+        "in": "query",
+        "description": "`json` is the result itself; the others are a report on it, for people to read.",
+        "schema": {"type": "string", "enum": ["json", *formats], "default": "json"},
+    }
+    return {"parameters": [parameter]} if formats else {}

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from logging import ERROR, INFO, WARNING
 from time import perf_counter
 
 from evalsure.limits import Limits
@@ -55,9 +56,9 @@ class Pool:
             try:
                 self._idle.appendleft(Worker(self._limits.worker_memory_mb))
             except OSError as error:
-                log("error", "worker_not_started", reason=error.strerror)
+                log(ERROR, "worker_not_started", reason=error.strerror)
                 return
-            log("info", "worker_started", pool=self.name, pid=self._idle[0].pid)
+            log(INFO, "worker_started", pool=self.name, pid=self._idle[0].pid)
 
     def close(self) -> None:
         for worker in (*self._idle, *self._busy, *self._dying):
@@ -122,7 +123,7 @@ class Pool:
 
     def _retire(self, worker: Worker, cause: str) -> None:
         log(
-            "warning" if cause == "lost" else "info",
+            WARNING if cause == "lost" else INFO,
             "worker_replaced",
             pid=worker.pid,
             cause=cause,
