@@ -21,6 +21,7 @@ class Operation:
     request: type[Request]
     result: type[Result]
     example: Mapping[str, Any]
+    upload_example: Mapping[str, Any]
     run: Callable[[Any], object]
     extra_cost: Callable[[Any], Cost] | None
 
@@ -47,12 +48,14 @@ class Router:
         *,
         result: type[Result],
         example: Mapping[str, Any],
+        upload_example: Mapping[str, Any] | None = None,
         cost: Callable[[AnyRequest], Cost] | None = None,
     ) -> Callable[[Handler[AnyRequest]], Handler[AnyRequest]]:
         """Declare a handler, which takes `request` and returns the dataclass from one call into `stats`.
 
         Its name is the operation id. Its docstring's first line is the summary, and the rest says when
         to use it and what it assumes. `cost` is needed where the work isn't one pass over the rows.
+        `upload_example` is a JSON request with per-row data, for the twin's form, where `example` has none.
         """
 
         def declare(handler: Handler[AnyRequest]) -> Handler[AnyRequest]:
@@ -66,6 +69,7 @@ class Router:
                     request=get_type_hints(handler)["request"],
                     result=result,
                     example=example,
+                    upload_example=upload_example or example,
                     run=handler,
                     extra_cost=cost,
                 )

@@ -67,3 +67,46 @@ def test_schemas_have_plain_names_and_every_reference_resolves(served):
         Draft202012Validator.check_schema(schema)
     for kind, name in re.findall(r'"\$ref": "#/(?:components/)?([^/]+)/([^"]+)"', json.dumps(served)):
         assert name in components[kind]
+
+
+def test_every_upload_form_works_as_it_is_filled_in_with_the_files_that_it_links(client, served):
+    forms = {
+        path: item["post"] for path, item in served["paths"].items() if path.endswith(("/upload", "/preview"))
+    }
+    assert len(forms) > 25
+    for path, entry in forms.items():
+        name = entry["requestBody"]["content"]["multipart/form-data"]["schema"]["$ref"].rpartition("/")[2]
+        links = re.findall(r"\[(\S+)\]\((\S+)\) as `(\w+)`", entry["description"])
+        files = {field: (file, client.get(address).content) for file, address, field in links}
+        # As Swagger UI fills it in.
+        fields = {
+            field: schema["examples"][0] if "examples" in schema else schema["default"]
+            for field, schema in served["components"]["schemas"][name]["properties"].items()
+            if field not in files
+        }
+        response = client.post(path, data=fields, files=files)
+        assert response.status_code == 200, (path, response.text)
+
+
+def nested(node):
+    if isinstance(node, dict | list):
+        yield from [node] if isinstance(node, dict) else []
+        for key, inner in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from nested(inner) if key != "not" else []
+
+
+def test_every_number_has_its_width_and_no_value_has_a_choice_of_types(served):
+    """A generator would take 32 bits, or the first type that it can coerce the value to."""
+    for node in nested(served["components"]["schemas"]):
+        if node.get("type") in ("integer", "number"):
+            assert node["format"] == {"integer": "int64", "number": "double"}[node["type"]]
+        assert not isinstance(node.get("type"), list), node
+        assert len([choice for choice in node.get("anyOf", ()) if choice != {"type": "null"}]) <= 1, node
+
+
+@pytest.mark.parametrize(
+    ("label", "fits"), [(1, True), (True, True), ("1", True), (None, True), (0.5, False), ([1], False)]
+)
+def test_a_validator_still_knows_a_labels_types(served, label, fits):
+    schema = served["components"]["schemas"]["ScoresRequest"]["properties"]["pos_label"]
+    assert Draft202012Validator(schema).is_valid(label) == fits

@@ -38,6 +38,7 @@ def _vc_cost(request: schemas.VcBoundRequest) -> Cost:
     "/mean",
     result=schemas.MeanBoundResult,
     example={"n": 1000, "mean": 0.13, "side": "upper"},
+    upload_example={"values": [1] * 13 + [0] * 87, "side": "upper"},
     cost=_mean_cost,
 )
 def bound_mean(request: schemas.MeanBoundRequest) -> MeanBound:
@@ -68,7 +69,12 @@ def bound_sequential(request: schemas.SequentialBoundRequest) -> SequentialBound
     return bounds.sequential_bound(**request.arguments(without="seed"))
 
 
-@router.operation("/mcdiarmid", result=schemas.McDiarmidResult, example={"n": 1000, "difference": 0.002})
+@router.operation(
+    "/mcdiarmid",
+    result=schemas.McDiarmidResult,
+    example={"n": 1000, "difference": 0.002},
+    upload_example={"differences": [0.01] * 50 + [0.02] * 25},
+)
 def bound_mcdiarmid(request: schemas.McDiarmidRequest) -> DeviationBound:
     """Bound how far any stable statistic lies from its expectation.
 

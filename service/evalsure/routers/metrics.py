@@ -31,6 +31,12 @@ router = Router("metrics", "/v1/metrics", "Metrics, each with an interval.")
         "labels": ["benign", "malignant"],
         "pos_label": "malignant",
     },
+    upload_example={
+        "y_true": ["benign", "benign", "malignant", "malignant"],
+        "y_pred": ["benign", "malignant", "benign", "malignant"],
+        "counts": [141, 2, 7, 78],
+        "pos_label": "malignant",
+    },
 )
 def classification_metrics(request: ClassificationRequest) -> ClassificationEvaluation:
     """Metrics of predicted labels.

@@ -16,7 +16,10 @@ def _power_cost(request: PowerRequest) -> Cost:
 
 
 @router.operation(
-    "/validation-size", result=ValidationSizeResult, example={"half_width": 0.02, "proportion": 0.9}
+    "/validation-size",
+    result=ValidationSizeResult,
+    example={"half_width": 0.02, "proportion": 0.9},
+    upload_example={"half_width": 0.02, "values": [0.91, 0.64, 0.88, 0.95, 0.79, 0.7, 0.86, 0.93]},
 )
 def plan_validation_size(request: ValidationSizeRequest) -> SizePlan:
     """Find the rows that an interval of a given width needs.

@@ -24,6 +24,8 @@ from evalsure.stats.resampling.work import (
 
 router = Router("resample", "/v1/resample", "Row indices for hold-out, cross-validation and the bootstrap.")
 
+_PATIENTS = ["ann", "ann", "bo", "cy", "cy", "di", "ed", "ed", "flo"]
+
 
 def _shape(request: DesignRequest) -> Shape:
     n = request.count_rows() or request.n or 0
@@ -79,7 +81,11 @@ def resample_holdout(request: HoldoutRequest) -> Splits:
 
 
 @router.operation(
-    "/kfold", result=SplitsResult, example={"n": 10, "n_splits": 5, "seed": 7}, cost=_kfold_cost
+    "/kfold",
+    result=SplitsResult,
+    example={"n": 10, "n_splits": 5, "seed": 7},
+    upload_example={"groups": _PATIENTS, "n_splits": 3},
+    cost=_kfold_cost,
 )
 def resample_kfold(request: KFoldRequest) -> Splits:
     """Make folds for cross-validation: stratified, grouped, repeated or nested.
@@ -93,7 +99,11 @@ def resample_kfold(request: KFoldRequest) -> Splits:
 
 
 @router.operation(
-    "/bootstrap", result=SplitsResult, example={"n": 10, "n_resamples": 3, "seed": 7}, cost=_bootstrap_cost
+    "/bootstrap",
+    result=SplitsResult,
+    example={"n": 10, "n_resamples": 3, "seed": 7},
+    upload_example={"groups": _PATIENTS, "n_resamples": 3},
+    cost=_bootstrap_cost,
 )
 def resample_bootstrap(request: BootstrapRequest) -> Splits:
     """Draw training sets with replacement, each tested on what it left out.
@@ -106,7 +116,11 @@ def resample_bootstrap(request: BootstrapRequest) -> Splits:
 
 
 @router.operation(
-    "/time-series", result=SplitsResult, example={"n": 12, "n_splits": 3, "gap": 1}, cost=_time_series_cost
+    "/time-series",
+    result=SplitsResult,
+    example={"n": 12, "n_splits": 3, "gap": 1},
+    upload_example={"times": [f"2025-{month:02}-01" for month in range(1, 13)], "n_splits": 3},
+    cost=_time_series_cost,
 )
 def resample_time_series(request: TimeSeriesRequest) -> Splits:
     """Make splits that always test on the future.

@@ -61,7 +61,9 @@ def _adjust_cost(request: schemas.AdjustRequest) -> Cost:
     return Cost(indices=2 * len(request.p_values))
 
 
-@router.operation("/sign", result=schemas.SignResult, example={"wins": 31, "losses": 14, "ties": 5})
+@router.operation(
+    "/sign", result=schemas.SignResult, example={"wins": 31, "losses": 14, "ties": 5}, upload_example=_ERRORS
+)
 def sign_test(request: schemas.SignRequest) -> SignTest:
     """Sign test.
 
@@ -90,6 +92,7 @@ def paired_t_test(request: schemas.PairedTRequest) -> PairedTTest:
         "b": [0.831, 0.84, 0.826, 0.835],
         "higher_is_better": True,
     },
+    upload_example=_ERRORS,
 )
 def welch_test(request: schemas.WelchRequest) -> TTest:
     """Welch's t-test.
@@ -123,7 +126,12 @@ def permutation_test(request: schemas.PermutationRequest) -> PermutationTest:
     return significance.permutation_test(**request.arguments())
 
 
-@router.operation("/mcnemar", result=schemas.McNemarResult, example={"table": [[412, 29], [13, 46]]})
+@router.operation(
+    "/mcnemar",
+    result=schemas.McNemarResult,
+    example={"table": [[412, 29], [13, 46]]},
+    upload_example={"a": [1] * 20 + [0] * 4, "b": [0] * 9 + [1] * 13 + [0] * 2},
+)
 def mcnemar_test(request: schemas.McNemarRequest) -> McNemarTest:
     """McNemar's test.
 

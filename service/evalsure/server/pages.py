@@ -6,14 +6,18 @@ import mimetypes
 import re
 from pathlib import Path
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, HTTPException, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Message, Receive, Scope, Send
 
-ASSET_FOLDERS = ("/static/", "/docs/assets/")
+from evalsure.routers import OPERATIONS
+from evalsure.uploads import has_twin
+from evalsure.uploads.example import ExampleForm, example_form
+
+ASSET_FOLDERS = ("/static/", "/docs/assets/", "/docs/examples/")
 router = APIRouter(include_in_schema=False)
 
 _WEB = Path(__file__).parent.parent / "web"
@@ -74,3 +78,19 @@ async def docs() -> Response:
     )
     scripts = "".join(f" 'sha256-{base64.b64encode(digest).decode()}'" for digest in digests)
     return HTMLResponse(html, headers=_page_headers(scripts))
+
+
+def example_links(form: ExampleForm) -> str:
+    links = (f"[{file.name}](docs/examples/{file.name}) as `{field}`" for field, file in form.files.items())
+    return f"To try the form as it is filled in, download and choose {' and '.join(links)}."
+
+
+@router.api_route("/docs/examples/{file}", methods=["GET", "HEAD"])
+def example_file(file: str) -> Response:
+    for operation in filter(has_twin, OPERATIONS.values()):
+        for found in example_form(operation).files.values():
+            if found.name == file:
+                return Response(
+                    found.content, headers={"content-disposition": "attachment"}, media_type="text/csv"
+                )
+    raise HTTPException(404)

@@ -12,9 +12,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from evalsure import uploads
 from evalsure.operation import Operation, Router
 from evalsure.pipeline.jobs import PREVIEW
+from evalsure.routers import OPERATIONS
 from evalsure.schemas.tables import TablePreview
 from evalsure.server.computation import Computation
 from evalsure.server.openapi.responses import format_parameters, problems, reports_of
+from evalsure.server.pages import example_links
+from evalsure.uploads.example import example_form
 
 _FORM = "multipart/form-data"
 
@@ -70,7 +73,7 @@ def _add_routes(api: APIRouter, operation: Operation) -> None:
             f"{operation.path}/upload",
             operation_id=f"{operation.id}_upload",
             summary=f"{operation.summary} (from a file)",
-            description=f"{note}\n\n{operation.description}",
+            description=f"{note} {example_links(example_form(operation))}\n\n{operation.description}",
             openapi_extra=parameters,
         )(_form_endpoint(operation.id, partial(uploads.form_schema, operation)))
 
@@ -82,7 +85,8 @@ def preview_router() -> APIRouter:
         name=PREVIEW,
         operation_id=PREVIEW,
         summary="Preview a file",
-        description="Use it to see the columns and first rows that the upload routes find in a file.",
+        description="Use it to see the columns and first rows that the upload routes find in a file. "
+        + example_links(example_form(OPERATIONS["compare"])),
         response_model=TablePreview,
         response_description="The columns and first rows.",
     )(_form_endpoint(PREVIEW, uploads.preview_schema))

@@ -1,6 +1,7 @@
 """The JSON schemas of the multipart forms."""
 
 from evalsure.operation import Operation
+from evalsure.uploads.example import example_form
 from evalsure.uploads.layout import FormField, Layout, Role, Schema, layout_of, option_fields
 from evalsure.uploads.options import READER_OPTIONS
 
@@ -32,11 +33,13 @@ def form_schema(operation: Operation) -> Schema | None:
         for name, field in layout.fields.items()
         if name in declared and declared[name].is_required() and field.role not in (Role.COLUMN, Role.COLUMNS)
     ]
-    fields = layout.fields | layout.options
+    fields = {name: _property(field) for name, field in (layout.fields | layout.options).items()}
+    for name, value in example_form(operation).fields.items():
+        fields[name] = fields[name] | {"examples": [value]}
     return {
         "title": operation.request.__name__.removesuffix("Request") + "Form",
         "type": "object",
-        "properties": _files(layout) | {name: _property(field) for name, field in fields.items()},
+        "properties": _files(layout) | fields,
         "required": [*layout.file_fields, *required],
         "additionalProperties": False,
     }
@@ -72,7 +75,4 @@ def _property(field: FormField) -> Schema:
         schema = {key: value for key, value in field.schema.items() if key != "examples"}
         if schema.get("default") == []:
             del schema["default"]
-    if "default" in schema:
-        return schema
-    # Without an empty example, Swagger UI fills the field with "string" or 0, and sends that.
-    return schema | {"example": [] if schema.get("type") == "array" else ""}
+    return schema

@@ -25,6 +25,7 @@ ABOUT: dict[str, Any] = {
     "version": __version__,
     "description": _DESCRIPTION,
     "license_info": {"name": "MIT", "identifier": "MIT"},
+    "servers": [{"url": "/", "description": "The server that gave this document."}],
     "openapi_tags": [
         *({"name": router.name, "description": router.description} for router in ROUTERS),
         {"name": "files", "description": "How a file is read."},
@@ -44,5 +45,5 @@ def completed(generated: dict[str, Any]) -> dict[str, Any]:
     }
     # The empty entry says that a key is needed only where the operator has set some.
     document["security"] = [{}, {"bearer": []}]
-    make_portable(components["schemas"])
+    make_portable(document)
     return document
