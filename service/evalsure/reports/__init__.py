@@ -6,12 +6,14 @@ from importlib import import_module
 from evalsure.schemas.base import Request, Result
 from evalsure.schemas.checks import TailsResult
 from evalsure.schemas.decisions import CompareResult, SelectResult
+from evalsure.schemas.leaderboard import LeaderboardResult
 from evalsure.schemas.metrics import ClassificationResult, ScoresRequest, ScoresResult
 
 # Each of these modules has `build(request, result) -> Page`.
 _BUILDERS: dict[type[Result], str] = {
     CompareResult: "evalsure.reports.compare.sections",
     SelectResult: "evalsure.reports.selection",
+    LeaderboardResult: "evalsure.reports.leaderboard",
     ClassificationResult: "evalsure.reports.metrics.classification",
     ScoresResult: "evalsure.reports.metrics.scores",
     TailsResult: "evalsure.reports.tails",

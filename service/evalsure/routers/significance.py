@@ -1,5 +1,7 @@
 """Whether a difference between models is more than chance."""
 
+import math
+
 from evalsure.limits import Cost
 from evalsure.operation import Router
 from evalsure.schemas import significance as schemas
@@ -12,6 +14,7 @@ from evalsure.stats.significance.friedman import FriedmanTest
 from evalsure.stats.significance.mcnemar import McNemarTest
 from evalsure.stats.significance.paired_t import PairedTTest, TTest
 from evalsure.stats.significance.permutation import PermutationTest
+from evalsure.stats.significance.proportions import MAX_EXACT_SPREAD, ProportionsTest
 from evalsure.stats.significance.sign import SignTest
 from evalsure.stats.significance.signed_ranks import MAX_AUTO_EXACT
 from evalsure.stats.significance.wilcoxon import WilcoxonTest
@@ -57,6 +60,11 @@ def _friedman_cost(request: schemas.FriedmanRequest) -> Cost:
     return Cost(resampled_rows=work, indices=5 * pairs, models=k)
 
 
+def _proportions_cost(request: schemas.ProportionsRequest) -> Cost:
+    rows = request.count_rows() if request.table is None else float(abs(request.table).max())
+    return Cost(resampled_rows=600 * min(math.sqrt(rows), MAX_EXACT_SPREAD))
+
+
 def _adjust_cost(request: schemas.AdjustRequest) -> Cost:
     return Cost(indices=2 * len(request.p_values))
 
@@ -99,9 +107,25 @@ def welch_test(request: schemas.WelchRequest) -> TTest:
 
     Do two unpaired samples have the same mean? Use it for runs with different training seeds, or models
     scored on different rows. It assumes independent values and means that are near normal; variances may
-    differ.
+    differ. For 0/1 values use `proportions`.
     """
     return significance.welch_test(**request.arguments(without="seed"))
+
+
+@router.operation(
+    "/proportions",
+    result=schemas.ProportionsResult,
+    example={"table": [[75, 30], [150, 20]], "higher_is_better": True},
+    cost=_proportions_cost,
+)
+def proportions_test(request: schemas.ProportionsRequest) -> ProportionsTest:
+    """Fisher's exact test of two rates.
+
+    Do two separate sets of rows have the same pass rate? Use it for an A/B test, or one subgroup against
+    another. It assumes independent rows. For two models on the same rows use `mcnemar`, and for many
+    subgroups `/v1/gaps`.
+    """
+    return significance.proportions_test(**request.arguments(without="seed"))
 
 
 @router.operation("/wilcoxon", result=schemas.WilcoxonResult, example=_ERRORS, cost=_wilcoxon_cost)

@@ -31,6 +31,7 @@ from evalsure.stats.significance.signed_ranks import WilcoxonMethod, ZeroMethod
 
 _ALPHA = "The accepted chance of a false alarm."
 _GROUPS = "One label per row. Rows of a group are dependent: one patient, one sender, one prompt."
+_HITS_AND_MISSES = "Row counts: `[[a's hits, a's misses], [b's hits, b's misses]]`."
 _SIGNIFICANT = "Whether `p_value` is at most `alpha`."
 _SUMMARY = "One sentence to quote."
 
@@ -74,6 +75,17 @@ class WelchRequest(TwoModelRequest):
 
     a: ValueColumn = Field(description="Model a's scores, such as one per training seed.")
     b: ValueColumn = Field(description="Model b's, independent of a's. Their number may differ.")
+
+
+class ProportionsRequest(TwoModelRequest):
+    """Send `a` and `b`, or `table`."""
+
+    forms = (OneOf("a b", "table"),)
+    unpaired: ClassVar[bool] = True
+
+    a: ValueColumn | None = Field(None, description="Whether each of a's rows is a hit (1) or a miss (0).")
+    b: ValueColumn | None = Field(None, description="The same for b's rows, which are other rows than a's.")
+    table: SmallMatrix | None = Field(None, description=_HITS_AND_MISSES)
 
 
 class WilcoxonRequest(PairedRequest):
@@ -215,6 +227,14 @@ class DifferenceResult(TwoModelVerdict):
 class WelchResult(DifferenceResult):
     df: float | None = Field(description="Welch and Satterthwaite's degrees of freedom.")
     effect_size: float | None = Field(description="The difference over the pooled standard deviation.")
+
+
+class ProportionsResult(DifferenceResult):
+    """`statistic` is a's number of hits, and `difference` that of the rates, with Newcombe's interval."""
+
+    rate_a: Estimate = Field(description="The share of a's rows that are hits.")
+    rate_b: Estimate = Field(description="The share of b's.")
+    table: list[list[int]] = Field(description=_HITS_AND_MISSES)
 
 
 class PairedTResult(DifferenceResult):

@@ -18,6 +18,7 @@ from evalsure.stats.significance.normality import shape_caveats
 from evalsure.stats.significance.paired_t import group_shape_caveats, paired_t_evidence, paired_t_test
 from evalsure.stats.significance.permutation import permutation_test
 from evalsure.stats.significance.post_hoc import critical_difference
+from evalsure.stats.significance.proportions import proportions_test
 from evalsure.stats.significance.sign import sign_evidence, sign_test
 from evalsure.stats.significance.welch import welch_test
 from evalsure.stats.significance.wilcoxon import wilcoxon_evidence, wilcoxon_test
@@ -40,6 +41,7 @@ __all__ = [
     "paired_t_evidence",
     "paired_t_test",
     "permutation_test",
+    "proportions_test",
     "shape_caveats",
     "sign_evidence",
     "sign_test",

@@ -6,13 +6,19 @@ import numpy as np
 
 from evalsure.stats.arrays import Floats
 from evalsure.stats.checks.tails import heavy_tail_caveats
-from evalsure.stats.results import Caveats
+from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.significance.conclusion import conclude
 from evalsure.stats.significance.differences import Differences
 from evalsure.stats.significance.evidence import Alternative, Question
 from evalsure.stats.significance.normality import shape_caveats, shapiro_wilk_p_value
 from evalsure.stats.significance.paired_t import TTest, moments
 from evalsure.stats.significance.student import constant_evidence, require_two_rows, t_evidence
+
+_USE_PROPORTIONS = Caveat(
+    "use_proportions",
+    "Every value is 0 or 1. With few hits or few misses on one side, Welch's p-value can be far too small. "
+    "Send the same a and b to tests/proportions.",
+)
 
 
 class _Side:
@@ -26,6 +32,7 @@ class _Side:
             mean, std, self.skewness = moments(column.values)
             self.mean, self.std = mean * column.scale, std * column.scale
             self.normality_p_value = shapiro_wilk_p_value(column.values)
+        self.is_binary = bool(((column.unscaled == 0) | (column.unscaled == 1)).all())
         self.error = self.std / math.sqrt(self.n)
 
 
@@ -73,7 +80,7 @@ def welch_test(
         test="Welch's t-test",
         quantity="mean a − mean b",
         higher_is_better=higher_is_better,
-        warnings=warnings,
+        warnings=((_USE_PROPORTIONS,) if first.is_binary and second.is_binary else ()) + warnings,
         df=evidence.df,
         effect_size=effect_size,
     )
