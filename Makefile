@@ -13,7 +13,7 @@ PIN := $(BIN)/uv pip compile -q --universal --python-version 3.11 --fork-strateg
 ARGS ?=
 
 .DEFAULT_GOAL := help
-.PHONY: help run test lint format openapi calibration bench soak clients schemathesis nginx compose spark \
+.PHONY: help run test lint format openapi stubs calibration bench soak clients schemathesis nginx compose spark \
 	package constraints clean
 
 help: ## List the targets
@@ -39,6 +39,9 @@ format: $(VENV)/.extra-lint ## Format the code
 openapi: $(VENV)/.installed ## Export openapi/openapi.json
 	@mkdir -p openapi
 	$(BIN)/python -m evalsure.server.openapi openapi/openapi.json
+
+stubs: $(VENV)/.installed ## Write the types of the Python functions and client from the schemas
+	$(BIN)/python -m evalsure.library.stubs
 
 calibration: $(VENV)/.extra-test ## Measure coverage by simulation, and write docs/calibration/; ARGS=PART runs one part
 	$(BIN)/python -m calibration $(ARGS)

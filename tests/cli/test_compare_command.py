@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from evalsure import __version__, uploads
 from evalsure.cli import app
-from evalsure.cli.terminal import print_comparison
+from evalsure.cli.terminal import print_result
 from evalsure.routers import OPERATIONS
 from evalsure.schemas.decisions import CompareResult
 
@@ -176,10 +176,10 @@ def test_a_key_is_sent(start_server):
 
 @pytest.mark.parametrize("crash", [ZeroDivisionError, EOFError, MemoryError])
 def test_a_crash_is_never_a_failed_gate(monkeypatch, crash):
-    def answer(job, limits):
+    def compute(*arguments):
         raise crash
 
-    monkeypatch.setattr("evalsure.cli.in_process.answer", answer)
+    monkeypatch.setattr("evalsure.pipeline.jobs.compute", compute)
     done = compare(*PAIR)
     assert done.exit_code == 4
     assert crash.__name__ in done.stderr
@@ -195,7 +195,7 @@ def test_a_terminal_shows_progress_and_a_closed_pipe_keeps_the_code():
             [*COMMAND, *PAIR], stdout=writer, stderr=terminal, env=os.environ | {"TERM": "xterm"}
         )
         os.write(terminal, b".")
-        assert b"Comparing" in os.read(screen, 4096)
+        assert b"Computing" in os.read(screen, 4096)
     finally:
         for descriptor in (screen, terminal, writer):
             os.close(descriptor)
@@ -215,5 +215,5 @@ def test_a_narrow_terminal_cuts_no_number_or_verdict_in_two(monkeypatch, width):
     monkeypatch.setenv("COLUMNS", str(width))
     monkeypatch.setenv("TERM", "xterm")
     answer = compare(*PAIR, "--baseline", "tree", "--margin", 0.01, "--format", "json").stdout
-    print_comparison(CompareResult.model_validate_json(answer), screen := Terminal())
+    print_result(CompareResult.model_validate_json(answer), screen := Terminal())
     assert all(whole in screen.getvalue() for whole in ("non-inferior", "+0.044", "Difference"))

@@ -67,7 +67,7 @@ def test_a_result_may_gain_fields():
     assert client_getting(httpx.Response(200, json=ANSWER | {"new": 1})).mean_metric(values=[1, 2]).std == 1
 
 
-@pytest.mark.parametrize("status", [200, 302, 502])
+@pytest.mark.parametrize("status", [200, 302, 504])
 def test_another_program_s_answer_is_a_server_error(status):
     with pytest.raises(ServerError, match=f"answered {status}"):
         client_getting(httpx.Response(status, html="<h1>Proxy</h1>")).mean_metric(values=[1, 2])

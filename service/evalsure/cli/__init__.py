@@ -1,18 +1,34 @@
 """The command line. Importing it loads no NumPy, so that BLAS can still be pinned to one thread."""
 
+import gc
 import os
-from typing import Annotated
+import sys
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from evalsure import __version__
-from evalsure.cli.compare import compare
+from evalsure.cli.exits import ignore_closed_pipes, never_a_failed_gate
+from evalsure.cli.parsing import Builders, OnDemand, StrictCommand
 from evalsure.cli.serve import serve
 from evalsure.threads import ONE_BLAS_THREAD
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(serve)
-app.command(no_args_is_help=True)(compare)
+
+def _operations() -> Builders:
+    from evalsure.cli.commands import builders
+
+    return builders()
+
+
+class _Root(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = OnDemand(_operations, self.commands)
+
+
+app = typer.Typer(cls=_Root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command(cls=StrictCommand)(serve)
 
 
 def _print_version(asked: bool) -> None:
@@ -30,6 +46,23 @@ def _evalsure(
     """How far to trust a model evaluation."""
 
 
+class _WithoutPandas:
+    """pyarrow would load pandas, where that is installed, only to ask whether a value is one of its own."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("The command line doesn't use pandas.", name=name)
+
+
 def main() -> None:
     os.environ.update(ONE_BLAS_THREAD)
-    app(prog_name="evalsure")
+    if sys.argv[1:2] != ["serve"]:
+        ignore_closed_pipes()
+        # Most of a short run is imports. They make little garbage, so it is looked for rarely.
+        gc.set_threshold(200_000)
+        sys.meta_path.insert(0, _WithoutPandas())
+    try:
+        with never_a_failed_gate():
+            app(prog_name="evalsure")
+    finally:
+        gc.freeze()

@@ -1,33 +1,77 @@
 """A problem document, in the words of the command line."""
 
 import re
-from collections.abc import Collection
 
-from evalsure.client import ProblemError
+from evalsure.cli.flags import flag_for
+from evalsure.cli.question import Question
+from evalsure.library.arguments import is_file
+from evalsure.library.errors import ProblemError
 
 _MOST_LINES = 3
 _NO_DIRECTION = "Say which way is better: --higher-is-better for a score, --lower-is-better for a loss."
+_WITHHELD = (
+    "This was refused. The reason may quote the test set, so with adaptive only --format table shows it."
+)
+_NO_FILE = "No FILE was given. Without one, a column is its values themselves, such as 1,0,1."
+_CURL = re.compile(r"[;,]? (?:with|as) curl\b.*?(?=\.(?: [A-Z]|$))")
 
 
-def flag_for(field: str) -> str:
-    return "--" + field.replace("_", "-")
-
-
-def in_flag_terms(error: ProblemError, fields: Collection[str]) -> list[str]:
+def in_command_terms(error: ProblemError, question: Question, has_files: bool, is_one_bit: bool) -> list[str]:
     if error.status == 401:
         return ["The server wants a valid API key. Set EVALSURE_API_KEY, or pass --api-key."]
-    # A quoted name is the user's own, and a field without an underscore may be an ordinary word.
-    mention = re.compile(rf"\B'[^']*'\B|\b({'|'.join(name for name in fields if '_' in name)})\b")
-    flags_by_message: dict[str, list[str]] = {}
+    places_by_message: dict[str, dict[str, None]] = {}
     for fault in error.errors:
-        field = fault.pointer.removeprefix("/").partition("/")[0]
-        message = mention.sub(lambda found: flag_for(found[1]) if found[1] else found[0], fault.message)
-        if message.startswith("--higher-is-better is missing"):
-            message = _NO_DIRECTION
-        flags = flags_by_message.setdefault(message, [])
-        if field in fields and flag_for(field) not in [*flags, *message.split()]:
-            flags.append(flag_for(field))
-    lines = [f"{', '.join(flags)}: {text}" if flags else text for text, flags in flags_by_message.items()]
+        field, place = _located(fault.pointer, question)
+        is_secret = is_one_bit and has_files and _may_quote_rows(field, question)
+        message = _WITHHELD if is_secret else _reworded(fault.message, question)
+        places = places_by_message.setdefault(message, {})
+        if place and place not in message.replace(",", " ").split():
+            places[place] = None
+    lines = [f"{', '.join(places)}: {text}" if places else text for text, places in places_by_message.items()]
     if len(lines) > _MOST_LINES + 1:
-        return [*lines[:_MOST_LINES], f"And at least {len(lines) - _MOST_LINES} more."]
-    return lines or [error.detail]
+        lines = [*lines[:_MOST_LINES], f"And at least {len(lines) - _MOST_LINES} more."]
+    route, faulted = question.route, {_located(fault.pointer, question)[0] for fault in error.errors}
+    if not has_files and (
+        faulted & route.columns or faulted & (route.fields.keys() - route.json_fields.keys())
+    ):
+        lines = [_NO_FILE, *lines]
+    return lines or [_reworded(error.detail, question)]
+
+
+def _located(pointer: str, question: Question) -> tuple[str, str]:
+    """The field at fault, and where the user wrote it or should."""
+    field, *rest = pointer.removeprefix("/").split("/")
+    if field == "checks" and rest and rest[0].isdecimal():
+        key = "".join(rest[1:2])
+        return key, question.place(int(rest[0])) + f", {key}" * bool(key)
+    if question.policy_path and field not in (*question.flags, "", "file"):
+        return field, f"{question.policy_path}, {field}"
+    return field, flag_for(field) if field in question.route.flags else ""
+
+
+def _may_quote_rows(field: str, question: Question) -> bool:
+    """Only a number, a switch, a choice or a misspelt key is sure to be faulted for what the user wrote."""
+    schema = question.route.fields.get(field)
+    if schema is None:
+        return field in ("", "file")
+    return is_file(schema) or not (schema.get("type") in ("number", "integer", "boolean") or field == "name")
+
+
+def _reworded(message: str, question: Question) -> str:
+    message = _CURL.sub("", message)
+    if question.policy_path:
+        return message
+    flags = question.route.flags
+
+    def as_flag(found: re.Match[str]) -> str:
+        name, equals = found["name"], found["equals"]
+        if name == "higher_is_better" and equals:
+            return "--higher-is-better" if found["flag"] != "false" else "--lower-is-better"
+        # A quoted name is the user's own, and a field without an underscore may be an ordinary word.
+        if name not in flags or not (equals or "_" in name):
+            return found[0]
+        return flag_for(name) + (f" {found['flag'] or ''}" if equals else "")
+
+    mention = r"\B'[^']*'\B|(?<![\w=/-])(?P<name>[a-z_]+)\b(?P<equals>=(?P<flag>true\b|false\b)?)?"
+    message = re.sub(mention, as_flag, message).replace("Add it to the request.", "Add it.")
+    return _NO_DIRECTION if message.startswith("--higher-is-better is missing") else message

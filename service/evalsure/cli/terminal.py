@@ -9,14 +9,13 @@ from rich import box
 from rich import table as rich_table
 from rich.console import Console
 from rich.padding import Padding
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from evalsure.cli.exits import ExitCode
-from evalsure.reports.compare import tables, wording
+from evalsure.reports.outline import Outline, outlines
 from evalsure.reports.page import Badge, Column, Table
 from evalsure.reports.text import visible
-from evalsure.schemas.decisions import CompareResult
+from evalsure.schemas.base import Result
 
 _STYLES = {"good": "green", "fine": "cyan", "bad": "red", "unsure": "yellow", "neutral": ""}
 _MOST_ROWS = 50
@@ -34,25 +33,32 @@ class _Screen(Console):
             words = words.translate(_ASCII).encode(self.encoding, "backslashreplace").decode(self.encoding)
         return Text(words, style)
 
-    def on_broken_pipe(self) -> None:
-        # Rich would exit with 1, which means that the gate failed.
-        raise BrokenPipeError
 
-
-def print_comparison(result: CompareResult, stream: IO[str]) -> None:
+def print_result(result: Result, stream: IO[str]) -> None:
     screen = _Screen(stream)
-    headline, tone = wording.headline(result)
-    screen.print(screen.text(headline, f"bold {_STYLES[tone]}"))
-    screen.print(screen.text(result.summary))
-    for reason in wording.reasons(result):
+    for at, outline in enumerate(outlines(result, _MOST_ROWS)):
+        if at:
+            screen.print()
+        _print_outline(screen, outline)
+
+
+def _print_outline(screen: _Screen, outline: Outline) -> None:
+    if outline.headline:
+        screen.print(screen.text(outline.headline, f"bold {_STYLES[outline.tone]}"))
+    if outline.summary:
+        screen.print(screen.text(outline.summary))
+    for reason in outline.reasons:
         screen.print(screen.text(f"- {reason}"))
-    screen.print()
-    screen.print(screen.text(" · ".join(f"{name}: {value}" for name, value in wording.facts(result)), "dim"))
-    for build in (tables.ranking_table, tables.comparison_table, tables.slice_table):
-        _print_table(screen, build(result, _MOST_ROWS))
-    if result.warnings:
+    if outline.summary and outline.facts:
         screen.print()
-    for warning in result.warnings:
+    for facts in filter(None, outline.facts):
+        line = " · ".join(f"{name}: {value}" for name, value in facts)
+        screen.print(screen.text(line, "dim" if outline.summary else ""))
+    for title, table in outline.tables:
+        _print_table(screen, title, table)
+    if outline.warnings:
+        screen.print()
+    for warning in outline.warnings:
         screen.print(screen.text(f"Warning ({warning.code}):", "yellow"), screen.text(warning.message))
 
 
@@ -60,6 +66,8 @@ def progress(activity: str) -> AbstractContextManager[object]:
     """A spinner and the time so far, on a terminal only, and gone once the work is done."""
     if not sys.stderr.isatty():
         return nullcontext()
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
     columns = (SpinnerColumn("line"), TextColumn(activity), TimeElapsedColumn())
     display = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     display.add_task(activity, total=None)
@@ -73,7 +81,7 @@ def complain(code: ExitCode, *messages: str) -> ExitCode:
     return code
 
 
-def _print_table(screen: _Screen, table: Table) -> None:
+def _print_table(screen: _Screen, title: str, table: Table) -> None:
     if not table.rows:
         return
     grid = rich_table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
@@ -83,6 +91,8 @@ def _print_table(screen: _Screen, table: Table) -> None:
     for row in rows:
         grid.add_row(*row)
     screen.print()
+    if title:
+        screen.print(screen.text(title, "bold"))
     if screen.measure(grid, options=screen.options.update_width(_UNWRAPPED)).maximum <= screen.width:
         screen.print(grid)
     else:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from ipaddress import ip_address
 from typing import Any, Self, TypeVar
 
 import httpx
@@ -13,12 +14,16 @@ from pydantic import BaseModel, ValidationError
 
 from evalsure import __version__
 from evalsure.client import encoding
-from evalsure.client.errors import ProblemError, ServerError
+from evalsure.library.arguments import Arguments, Form
+from evalsure.library.errors import ArgumentError, ProblemError, ServerError
+from evalsure.library.values import plain
 from evalsure.schemas.problem import Problem
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _LONGEST_WAIT = 60.0
+# A timeout, a rate limit, a replica that went away and a full queue. No call changes anything on a server.
+_WORTH_RETRYING = (408, 429, 502, 503)
 
 
 class Connection:
@@ -33,19 +38,23 @@ class Connection:
     ) -> None:
         """`url` and `api_key` default to EVALSURE_URL, else this machine, and EVALSURE_API_KEY.
 
-        A busy server is tried `retries` more times, each after the wait that it asks for.
+        A busy server or gateway is tried `retries` more times, after the wait that it asks for.
         """
         url = url or os.environ.get("EVALSURE_URL") or "http://127.0.0.1:8000"
         key = (os.environ.get("EVALSURE_API_KEY", "") if api_key is None else api_key).strip()
         # The HTTP library's own complaint would quote the key.
         if not (key.isascii() and key.isprintable()):
-            raise ValueError("The API key holds a character that a header can't. Copy it again.")
+            raise ArgumentError("The API key holds a character that a header can't. Copy it again.")
         headers = {"User-Agent": f"evalsure/{__version__}"} | (
             {"Authorization": f"Bearer {key}"} if key else {}
         )
+        base_url = _base_url(url)
+        if transport is None and _is_loopback(base_url.host):
+            # A transport of its own keeps httpx from handing the rows and the key to HTTP_PROXY.
+            transport = httpx.HTTPTransport()
         self._retries = retries
         self._http = httpx.Client(
-            base_url=_base_url(url),
+            base_url=base_url,
             headers=headers,
             timeout=httpx.Timeout(timeout, connect=min(timeout or 10, 10)),
             transport=transport,
@@ -64,16 +73,13 @@ class Connection:
         self, path: str, fields: Mapping[str, Any], files: Mapping[str, Any], format: str = "json"
     ) -> httpx.Response:
         """Send the fields as a form if there are files, and otherwise as JSON."""
+        given = {name: value for name, value in fields.items() if value is not None}
+        return self.submit(path, Form.of(given, files) if files else plain(given), format)
+
+    def submit(self, path: str, arguments: Arguments, format: str = "json") -> httpx.Response:
         params = {} if format == "json" else {"format": format}
-        if not files:
-            headers = {"Content-Type": "application/json"}
-            return self._send(
-                "POST", path, params=params, content=encoding.json_body(fields), headers=headers
-            )
         with ExitStack() as opened:
-            if not (parts := list(encoding.form_files(files, opened))):
-                raise ValueError("The list of files is empty.")
-            return self._send("POST", path, params=params, data=encoding.form_fields(fields), files=parts)
+            return self._send("POST", path, params=params, **encoding.body(arguments, opened))
 
     def _send(self, method: str, path: str, **request: Any) -> httpx.Response:
         attempt = 0
@@ -88,7 +94,11 @@ class Connection:
             if response.status_code == 200:
                 return response
             wait = _wait_asked_for(response, attempt)
-            if response.status_code != 503 or attempt >= self._retries or wait > _LONGEST_WAIT:
+            if (
+                response.status_code not in _WORTH_RETRYING
+                or attempt >= self._retries
+                or wait > _LONGEST_WAIT
+            ):
                 raise ProblemError(read_model(Problem, response), response.headers.get("X-Request-ID"))
             time.sleep(wait)
             attempt += 1
@@ -114,7 +124,16 @@ def _base_url(url: str) -> httpx.URL:
         parsed = httpx.URL(url if "://" in url else f"http://{url}")
         if parsed.scheme in ("http", "https") and parsed.host:
             return parsed
-    raise ValueError("The server's URL isn't valid. It looks like http://127.0.0.1:8000.")
+    raise ArgumentError("The server's URL isn't valid. It looks like http://127.0.0.1:8000.")
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return f".{host}".rstrip(".").endswith(".localhost")
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
 
 
 def _wait_asked_for(response: httpx.Response, attempt: int) -> float:

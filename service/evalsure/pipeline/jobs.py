@@ -1,6 +1,7 @@
 """A request as plain data, which can cross to a worker, and the steps that answer it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import get_args, get_origin
@@ -75,7 +76,7 @@ def answer_if_within(job: Job, limits: Limits, ceiling: Limits) -> Reply | None:
         if isinstance(fields, TablePreview):
             return _json_reply(fields)
         operation = OPERATIONS[job.operation_id]
-        try:
+        with read_from(upload) as reading:
             request = validate(operation, fields, limits)
             # Columns that came as lists are arrays now, and the lists are several times their size.
             del fields
@@ -83,15 +84,22 @@ def answer_if_within(job: Job, limits: Limits, ceiling: Limits) -> Reply | None:
             limits.check(cost)
             if not ceiling.allows(cost):
                 return None
-            reply = respond(operation, request, job.format, Reading(upload.caveats) if upload else UNREAD)
-        except InvalidInputError as error:
-            raise (upload.locate(error) if upload else error) from None
+            reply = respond(operation, request, job.format, reading)
         # Counting numbers beforehand misses their digits, and the names beside them.
         if len(reply.body) > limits.max_response_mb * MEGABYTE:
             raise limits.exceeded("max_response_mb", "The response is too large", "Ask for less at a time.")
         return reply
     except REQUEST_ERRORS as error:
         return Reply.of_problem(problem_for(error))
+
+
+@contextmanager
+def read_from(upload: uploads.Upload | None) -> Iterator[Reading]:
+    """What reading the files found. A fault that is raised meanwhile gets its place in them."""
+    try:
+        yield Reading(upload.caveats) if upload else UNREAD
+    except InvalidInputError as error:
+        raise (upload.locate(error) if upload else error) from None
 
 
 def check_format(job: Job) -> None:

@@ -19,6 +19,7 @@ from pydantic.fields import FieldInfo
 from evalsure.schemas.columns import PerRow, count_rows
 from evalsure.schemas.forms import OneOf
 from evalsure.schemas.scalars import Seed
+from evalsure.schemas.views import Views
 from evalsure.stats.errors import Fault, InvalidInputError, quote, suggestion
 from evalsure.stats.reading import Reading
 from evalsure.stats.results import Caveat, Caveats
@@ -134,7 +135,7 @@ class ResultWarning(ResultPart):
     message: str = Field(description="What was found, and what to do.")
 
 
-class Result(ResultPart):
+class Result(ResultPart, Views):
     warnings: list[ResultWarning]
 
 

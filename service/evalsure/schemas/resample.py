@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import Field, ValidationError, ValidationInfo, ValidatorFunctionWrapHandler, field_validator
 
 from evalsure.schemas.base import Indices, Request, Result, ResultPart
 from evalsure.schemas.columns import Kind, NameColumn, PerRow, TimeColumn
 from evalsure.schemas.scalars import Count, Flag, Number, PositiveCount, Resamples, whole_number
-from evalsure.stats.arrays import MAX_EXACT_INTEGER, Floats
+from evalsure.stats.arrays import MAX_EXACT_INTEGER, Floats, Ints
 from evalsure.stats.errors import InvalidInputError, quote
 from evalsure.stats.labels import Labels
 from evalsure.stats.resampling.group_sides import Balance
@@ -133,3 +134,23 @@ class SplitsResult(Result):
     assignments: list[Indices] | None = Field(
         description="With the layout `assignments`, `assignments[repeat][row]` is the row's test fold."
     )
+
+    def as_cv(self, *, inner: int | None = None, validation: bool = False) -> list[tuple[Ints, Ints]]:
+        """The rows to fit on and to score on, as scikit-learn's `cv=` takes them.
+
+        `inner=k` gives the inner splits of split k, as positions among its training rows: a search that is
+        fitted on `X[train]` needs those. `validation=True` scores on the validation rows, for tuning.
+        """
+        splits = self.splits or []
+        if inner is not None:
+            if validation or not (splits and (parts := splits[inner].inner)):
+                raise ValueError("inner needs splits made with inner_splits, and can't go with validation.")
+            rows = np.array(splits[inner].train)
+            return [(rows.searchsorted(part.train), rows.searchsorted(part.test)) for part in parts]
+        if validation and not (splits and splits[0].validation):
+            raise ValueError("validation needs splits made with validation_size.")
+        if self.assignments is not None:
+            tests = (folds == fold for folds in map(np.array, self.assignments) for fold in np.unique(folds))
+            return [(np.flatnonzero(~is_test), np.flatnonzero(is_test)) for is_test in tests]
+        sides = ((split.train, split.validation if validation else split.test) for split in splits)
+        return [(np.array(fitted, np.int64), np.array(scored, np.int64)) for fitted, scored in sides]

@@ -5,11 +5,15 @@ from evalsure.schemas.problem import Problem
 
 
 class EvalsureError(Exception):
-    """The base of what the client raises about a call."""
+    """The base of what is raised about a call."""
+
+
+class ArgumentError(ValueError):
+    """Arguments or settings from which no request can be made."""
 
 
 class ProblemError(EvalsureError):
-    """The server refused the request, or failed on it, and said why."""
+    """The request was refused, or the server failed on it, and this says why."""
 
     def __init__(self, problem: Problem, request_id: str | None = None) -> None:
         super().__init__(problem, request_id)

@@ -1,0 +1,96 @@
+"""Every operation as a command, named by its path, with its fields as flags."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, Literal
+
+import typer
+from typer.core import TyperGroup
+
+from evalsure.cli.exits import never_a_failed_gate
+from evalsure.cli.flags import flag, parameter
+from evalsure.cli.parsing import Builders, OnDemand, StrictCommand
+from evalsure.cli.route import Route
+from evalsure.cli.running import Output, run
+from evalsure.routers import OPERATIONS, ROUTERS
+
+_PANELS = ("Columns", "Settings", "Reading the files")
+_OUTPUT = "Output and server"
+_FILES = "Tables or logs. `NAME=PATH` names a model, a folder stands for the logs in it, and `-` for a pipe."
+_GATE_CODES = "Exit codes: 0 pass (or no gate), 1 fail, 2 bad input, 3 inconclusive, 4 no answer."
+
+
+@cache
+def builders(*prefix: str) -> Builders:
+    """The commands under a prefix of the paths: /v1/metrics/scores is `metrics scores`."""
+    found: dict[str, Any] = {}
+    for route in [*map(Route, OPERATIONS.values()), Route(None)]:
+        if route.words[: len(prefix)] == prefix:
+            name, *rest = route.words[len(prefix) :]
+            found[name] = partial(_group, *prefix, name) if rest else partial(_command, route)
+    return found
+
+
+def _group(*prefix: str) -> TyperGroup:
+    path = "/".join(["/v1", *prefix])
+    description = next((router.description for router in ROUTERS if router.prefix == path), "")
+    group = TyperGroup(name=prefix[-1], help=description, no_args_is_help=True)
+    group.commands = OnDemand(partial(builders, *prefix))
+    return group
+
+
+def _command(route: Route) -> Any:
+    def callback(**given: Any) -> None:
+        is_chosen = given.pop("context").get_parameter_source("format").name != "DEFAULT"
+        format = given.pop("format")
+        output = Output(
+            format if is_chosen else None, given.pop("output"), given.pop("url"), given.pop("api_key")
+        )
+        with never_a_failed_gate():
+            code = run(route, given.pop("policy", None), given.pop("files", None) or [], given, output)
+        raise typer.Exit(code)
+
+    context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
+    parameters = [context, *_arguments(route), *_flags(route), *_output_flags(route.formats)]
+    callback.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    callback.__annotations__ = {each.name: each.annotation for each in parameters}
+    app = typer.Typer(add_completion=False, rich_markup_mode="markdown", pretty_exceptions_enable=False)
+    help = "\n\n".join([route.description, _GATE_CODES * route.has_gate])
+    app.command(route.words[-1], cls=StrictCommand, help=help, no_args_is_help=True)(callback)
+    return typer.main.get_command(app)
+
+
+def _arguments(route: Route) -> Iterator[inspect.Parameter]:
+    if route.takes_policy:
+        help = "A TOML file: fields for every check at the top, and a `[[checks]]` table for each below."
+        yield parameter("policy", Path, typer.Argument(metavar="POLICY", help=help), inspect.Parameter.empty)
+    if "file" in route.fields:
+        help = _FILES if route.fields["file"].get("type") == "array" else "A table, or `-` for a pipe."
+        yield parameter("files", list[str] | None, typer.Argument(metavar="FILE", help=help))
+
+
+def _flags(route: Route) -> Iterator[inspect.Parameter]:
+    def panel(name: str) -> int:
+        return 0 if name in route.columns else 1 if name in route.json_fields else 2
+
+    for name in sorted(route.flags, key=lambda name: (panel(name), name == "seed")):
+        yield flag(name, route.fields, _PANELS[panel(name)], is_column=name in route.columns)
+
+
+def _output_flags(formats: Sequence[str]) -> Iterator[inspect.Parameter]:
+    option = partial(typer.Option, rich_help_panel=_OUTPUT)
+    choices = Literal[tuple(formats)]  # type: ignore[valid-type]
+    listed = ", ".join(f"`{name}`" for name in formats)
+    yield parameter("format", choices, option(metavar="FORMAT", help=f"One of {listed}."), "table")
+    help = "Write here, not to standard output."
+    yield parameter(
+        "output", Path | None, option("--output", "-o", metavar="PATH", help=help, dir_okay=False)
+    )
+    yield parameter(
+        "url", str | None, option(metavar="URL", help="Compute on this server.", envvar="EVALSURE_URL")
+    )
+    yield parameter(
+        "api_key", str | None, option(metavar="KEY", help="The server's key.", envvar="EVALSURE_API_KEY")
+    )

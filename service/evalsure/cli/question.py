@@ -1,0 +1,126 @@
+"""A command's files, flags and policy as one request."""
+
+import os
+import sys
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evalsure.cli.exits import UsageError
+from evalsure.cli.flags import flag_for, typed
+from evalsure.cli.route import Route
+from evalsure.library.arguments import Arguments, Form, is_file
+from evalsure.library.files import Named
+from evalsure.library.values import plain
+from evalsure.stats.errors import quote
+
+
+@dataclass(frozen=True)
+class Question:
+    route: Route
+    flags: dict[str, Any]
+    """Those that were given."""
+    files: Sequence[str]
+    policy_path: Path | None
+    policy: dict[str, Any]
+
+    @classmethod
+    def of(
+        cls, route: Route, policy: Path | None, files: Sequence[str], flags: Mapping[str, Any]
+    ) -> "Question":
+        given = {name: value for name, value in flags.items() if value is not None}
+        question = cls(route, given, files, policy, _read_policy(policy) if policy else {})
+        question._check()
+        return question
+
+    @property
+    def checks(self) -> list[dict[str, Any]]:
+        return list(self.policy.get("checks", ()))
+
+    @property
+    def is_adaptive(self) -> bool:
+        """Read before the request is, and so in any of the ways in which a form can say yes."""
+        said = (
+            str(fields.get("adaptive")).strip().lower() for fields in (self.flags, self.policy, *self.checks)
+        )
+        return any(word in ("true", "1", "yes", "on") for word in said)
+
+    def arguments(self) -> Arguments:
+        fields = self.policy | self.flags
+        files = {name: self._sources(name) for name, schema in self.route.fields.items() if is_file(schema)}
+        if files := {name: sources for name, sources in files.items() if sources}:
+            return Form.of({name: value for name, value in fields.items() if name not in files}, files)
+        declared = self.route.json_fields
+        needs_files = [
+            name for name in self.route.fields if name in declared and is_file(self.route.fields[name])
+        ]
+        if needs_files:
+            raise UsageError(f"Give the files as {' and '.join(f'{flag_for(n)} FILE' for n in needs_files)}.")
+        if self.route.operation is None or self.flags.keys() - declared.keys():
+            raise UsageError("No FILE was given. Name a table or a log to read.")
+        flags = {name: typed(given, declared[name]) for name, given in self.flags.items()}
+        return dict(plain(self.policy)) | flags
+
+    def _sources(self, field: str) -> list[Any]:
+        given = self.files if field == "file" else self.flags.get(field)
+        folder = Path()
+        if not given and self.policy_path:
+            given, folder = self.policy.get(field), self.policy_path.parent
+        texts = [given] if isinstance(given, str) else given or []
+        if not (isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
+            raise UsageError(f'{self.policy_path}: {field} is a path, or a list such as ["base=runs/base"].')
+        sources = [_source(text, folder) for text in texts]
+        if "names" not in self.route.fields and any(isinstance(source, Named) for source in sources):
+            raise UsageError("This command has no models for NAME=PATH to name. Give the path alone.")
+        return sources
+
+    def _check(self) -> None:
+        """A form reads a blank as absent, so `--baseline "$UNSET"` would drop the gate, and pass."""
+        places = [(flag_for, self.flags), (f"{self.policy_path}: {{}}".format, self.policy)]
+        for spell, fields in places:
+            _check_not_blank(fields, spell)
+        for at, check in enumerate(self.checks):
+            _check_not_blank(check, lambda key, at=at: f"{self.place(at)}: {key}")
+        for name in {*self.flags, *["file"] * bool(self.files)} & self.policy.keys():
+            rival = "FILE" if name == "file" else flag_for(name)
+            raise UsageError(f"{self.policy_path} sets {name}, and so does {rival}. Leave one out.")
+
+    def place(self, check: int) -> str:
+        name = self.checks[check].get("name")
+        return f"{self.policy_path}, check {quote(name) if name else check + 1}"
+
+
+def _check_not_blank(fields: Mapping[str, Any], spell: Any) -> None:
+    for name, given in fields.items():
+        for text in given if isinstance(given, list) else [given]:
+            if isinstance(text, str) and not (text if name == "delimiter" else text.strip()):
+                raise UsageError(f"{spell(name)} is empty. Give it a value, or leave it out.")
+
+
+def _read_policy(path: Path) -> dict[str, Any]:
+    try:
+        policy = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise UsageError(
+            f"{path} is not a policy in TOML: {error}. The policy comes before the files."
+        ) from None
+    checks = policy.get("checks")
+    if not (checks and isinstance(checks, list) and all(isinstance(check, dict) for check in checks)):
+        raise UsageError(f"{path} has no checks. Start each with a line [[checks]], and give it a name.")
+    return policy
+
+
+def _source(text: str, folder: Path) -> Any:
+    """A path that exists is a path, even with `=` in it, as in date=2025/part.csv."""
+    if text == "-":
+        return sys.stdin.buffer
+    name, equals, path = text.partition("=")
+    if not equals or os.path.lexists(folder / text):
+        if not text:
+            raise UsageError("FILE is empty. Give it a path, or leave it out.")
+        return folder / text
+    if not (name.strip() and path):
+        raise UsageError(f"{quote(text)} is no file, and NAME=PATH needs both a name and a path.")
+    return Named(name, _source(path, folder) if path == "-" else folder / path)

@@ -1,0 +1,104 @@
+"""A call's keywords, sorted into a request's fields, or into a form and its files."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from evalsure import uploads
+from evalsure.library.errors import ArgumentError
+from evalsure.library.fields import Fields, plain_field, request_fields, shared_columns, sides_of
+from evalsure.library.files import Attachment, attachments
+from evalsure.library.values import column_names, is_frame, plain, without_arrays
+from evalsure.operation import Operation
+from evalsure.routers import OPERATIONS
+from evalsure.schemas.base import per_row_fields
+
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Form:
+    texts: list[tuple[str, str]]
+    files: list[Attachment]
+
+    @classmethod
+    def of(cls, fields: Mapping[str, Any], files: Mapping[str, Any]) -> "Form":
+        attached = [each for name, value in files.items() for each in attachments(name, value)]
+        if not attached:
+            raise ArgumentError("The list of files is empty.")
+        given = {name: value for name, value in fields.items() if value is not None}
+        return cls([(name, text) for name, value in given.items() for text in _texts(name, value)], attached)
+
+
+Arguments = Fields | Form
+
+
+def arguments_of(operation: Operation, keywords: Mapping[str, Any]) -> Arguments:
+    given = _with_bare_sides(operation, {name: each for name, each in keywords.items() if each is not None})
+    sides = sides_of(operation.request)
+    files = {
+        name: value
+        for name, value in given.items()
+        if (name in sides and not isinstance(value, Mapping))
+        or (
+            name not in operation.request.model_fields
+            and is_file(form_properties(operation.id).get(name, {}))
+        )
+    }
+    if not files:
+        return request_fields(operation.request, given)
+    return Form.of({name: value for name, value in given.items() if name not in files}, files)
+
+
+@cache
+def form_properties(operation_id: str) -> dict[str, Schema]:
+    """The schema of each field of the operation's upload twin. Empty where it has none."""
+    return dict((uploads.form_schema(OPERATIONS[operation_id]) or {}).get("properties", {}))
+
+
+def is_file(schema: Schema) -> bool:
+    return bool(schema.get("items", schema).get("format") == "binary")
+
+
+def _with_bare_sides(operation: Operation, given: Fields) -> Fields:
+    """Where a side is nothing but `features`, a matrix or all of a frame's columns can stand for it."""
+    sides = {
+        name: given[name]
+        for name, side in sides_of(operation.request).items()
+        if name in given and list(per_row_fields(side)) == ["features"]
+    }
+    if not sides or "features" in given:
+        return given
+    if all(map(is_frame, sides.values())):
+        if any("features" in column_names(frame) for frame in sides.values()):
+            return given
+        return given | {"features": list(map(str, shared_columns(sides)))}
+    is_matrix = {name: isinstance(side, list) or hasattr(side, "__array__") for name, side in sides.items()}
+    are_rows = all(is_matrix[name] or isinstance(side, Mapping) for name, side in sides.items())
+    return given | {name: {"features": sides[name]} for name in sides if are_rows and is_matrix[name]}
+
+
+def _texts(name: str, value: Any) -> list[str]:
+    value = _form_value(name, value)
+    is_flat = isinstance(value, list) and not any(isinstance(entry, list | dict) for entry in value)
+    return list(map(_text, value if is_flat else [value]))
+
+
+def _form_value(name: str, value: Any) -> Any:
+    value = without_arrays(plain_field(name, value))
+    if name in ("where", "value_map") and isinstance(value, dict):
+        listed = {key: entry if isinstance(entry, list) else [entry] for key, entry in value.items()}
+        return [f"{key}={_text(entry)}" for key, entries in listed.items() for entry in entries]
+    if isinstance(value, list):
+        return [_with_form_values(entry) if isinstance(entry, dict) else entry for entry in value]
+    return value
+
+
+def _with_form_values(fields: Fields) -> Fields:
+    return {name: _form_value(name, value) for name, value in fields.items()}
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(plain(value))

@@ -1,0 +1,23 @@
+"""Every operation as a function that computes in this process. `make stubs` writes their types."""
+
+from functools import cache
+from typing import Any
+
+from evalsure.library.arguments import Form
+from evalsure.library.call import Call
+from evalsure.library.local import Local
+from evalsure.routers import OPERATIONS
+
+__all__ = ["preview", *OPERATIONS]
+
+
+def preview(file: Any, **options: Any) -> Any:
+    """A file's columns and first rows, as the other functions would read them."""
+    return Local().preview(Form.of(options, {"file": file}))
+
+
+@cache
+def __getattr__(name: str) -> Any:
+    if name not in OPERATIONS:
+        raise AttributeError(f"module 'evalsure' has no attribute {name!r}", name=name)
+    return Call(OPERATIONS[name], Local())

@@ -1,0 +1,382 @@
+# Written by `make stubs` from the schemas. Don't edit it.
+# fmt: off
+# ruff: noqa
+
+from collections.abc import Callable
+from typing import Literal, ParamSpec, TypedDict, TypeVar, Unpack
+
+from evalsure.library.call import Call
+from evalsure.library.keywords import File, Files, Flag, Integer, Label, Named, Number, Values
+from evalsure.schemas.base import Result
+from evalsure.schemas.tables import TablePreview
+from evalsure.schemas.bounds import (
+    GeneralizationBoundResult, LinearRegressionBoundResult, McDiarmidResult, MeanBoundResult,
+    RademacherResult, RiskBoundResult, SequentialBoundResult, VcBoundResult
+)
+from evalsure.schemas.checks import (
+    LeakageResult, ShiftResult, TailsResult
+)
+from evalsure.schemas.decisions import (
+    CompareResult, SelectResult
+)
+from evalsure.schemas.metrics import (
+    ClassificationResult, MeanMetricResult, MetricsResult, ScoresResult
+)
+from evalsure.schemas.plan import (
+    PowerResult, ValidationSizeResult
+)
+from evalsure.schemas.resample import (
+    SplitsResult
+)
+from evalsure.schemas.significance import (
+    AdjustResult, CorrectedTResult, DeLongResult, FiveByTwoResult, FriedmanResult, McNemarResult,
+    PairedTResult, PermutationResult, SignResult, WelchResult, WilcoxonResult
+)
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R", bound=Result)
+
+def _call(function: Callable[_P, _R]) -> Call[_P, _R]: ...
+
+class _Options1(TypedDict, total=False):
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    decimal: Literal[".", ","] | None
+    delimiter: Label | Number | None
+    encoding: Label | Number | None
+    header_row: Integer | None
+    sheet: Label | Number | None
+
+class _Options2(_Options1, total=False):
+    file: Files | None
+    missing: Literal["error", "drop"] | None
+    value_map: Named | None
+    where: Named | None
+
+class _Options3(_Options1, total=False):
+    features: Named | None
+    missing: Literal["error", "drop"] | None
+    value_map: Named | None
+    where: Named | None
+
+class _Options4(_Options2, total=False):
+    id: Label | Number | None
+    repeats: Literal["error", "mean"] | None
+
+class _Options5(_Options3, total=False):
+    groups: Label | Number | None
+    times: Label | Number | None
+
+class _Options6(_Options4, total=False):
+    model: Label | Number | None
+    value: Label | Number | None
+
+def preview(
+    file: File, **options: Unpack[_Options1]
+) -> TablePreview: ...
+
+@_call
+def compare(
+    *, seed: Integer | None = ..., metric: Literal["mean", "accuracy", "error", "balanced_accuracy",
+    "macro_precision", "macro_recall", "macro_f1", "weighted_f1", "mcc", "kappa", "expected_cost", "tpr",
+    "fnr", "tnr", "fpr", "precision", "recall", "npv", "f1", "roc_auc", "average_precision", "brier",
+    "log_loss", "ece", "mse", "rmse", "mae", "median_absolute_error", "mape", "r2"] | None = ...,
+    threshold: Number | None = ..., design: Literal["test_set", "resampling", "datasets"] | None = ...,
+    y_true: Values | None = ..., models: Named | None = ..., slices: Named | None = ...,
+    pos_label: Label | None = ..., costs: Values | None = ..., groups: Values | None = ...,
+    counts: Values | None = ..., weights: Values | None = ..., n_train: Number | None = ...,
+    n_test: Number | None = ..., higher_is_better: Flag | None = ..., baseline: str | None = ...,
+    margin: Number | None = ..., worst_acceptable: Number | None = ..., alpha: Number | None = ...,
+    n_resamples: Integer | None = ..., **options: Unpack[_Options6]
+) -> CompareResult:
+    """Compare models, and decide whether they may ship."""
+
+@_call
+def select(
+    *, seed: Integer | None = ..., models: Named | None = ..., complexity: Named | None = ...,
+    train_risk: Named | None = ..., groups: Values | None = ..., confidence: Number | None = ...,
+    n_resamples: Integer | None = ..., **options: Unpack[_Options6]
+) -> SelectResult:
+    """Choose among fitted candidates, and estimate the winner's risk honestly."""
+
+@_call
+def classification_metrics(
+    *, seed: Integer | None = ..., groups: Values | None = ..., counts: Values | None = ...,
+    weights: Values | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
+    n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
+    y_pred: Values | None = ..., y_score: Values | None = ..., threshold: Number | None = ...,
+    confusion_matrix: Values | None = ..., labels: Values | None = ..., pos_label: Label | None = ...,
+    costs: Values | None = ..., **options: Unpack[_Options2]
+) -> ClassificationResult:
+    """Metrics of predicted labels."""
+
+@_call
+def score_metrics(
+    *, seed: Integer | None = ..., groups: Values | None = ..., counts: Values | None = ...,
+    weights: Values | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
+    n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
+    y_score: Values | None = ..., pos_label: Label | None = ..., n_bins: Integer | None = ...,
+    eps: Number | None = ..., curves: Flag | None = ..., **options: Unpack[_Options2]
+) -> ScoresResult:
+    """Metrics of a two-class score."""
+
+@_call
+def probability_metrics(
+    *, seed: Integer | None = ..., groups: Values | None = ..., counts: Values | None = ...,
+    weights: Values | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
+    n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
+    y_proba: Values | None = ..., labels: Values, top_k: Integer | None = ..., n_bins: Integer | None = ...,
+    eps: Number | None = ..., **options: Unpack[_Options2]
+) -> MetricsResult:
+    """Metrics of a probability for each class."""
+
+@_call
+def regression_metrics(
+    *, seed: Integer | None = ..., groups: Values | None = ..., counts: Values | None = ...,
+    weights: Values | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
+    n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
+    y_pred: Values | None = ..., **options: Unpack[_Options2]
+) -> MetricsResult:
+    """Metrics of predicted numbers."""
+
+@_call
+def mean_metric(
+    *, seed: Integer | None = ..., groups: Values | None = ..., counts: Values | None = ...,
+    weights: Values | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
+    n_resamples: Integer | None = ..., metrics: Values | None = ..., values: Values | None = ...,
+    n_train: Number | None = ..., n_test: Number | None = ..., **options: Unpack[_Options4]
+) -> MeanMetricResult:
+    """The mean of any loss or score."""
+
+@_call
+def sign_test(
+    *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
+    "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
+    wins: Integer | None = ..., losses: Integer | None = ..., ties: Integer | None = ...,
+    tie_method: Literal["drop", "split", "random"] | None = ..., **options: Unpack[_Options4]
+) -> SignResult:
+    """Sign test."""
+
+@_call
+def paired_t_test(
+    *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
+    "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
+    groups: Values | None = ..., **options: Unpack[_Options4]
+) -> PairedTResult:
+    """Paired t-test."""
+
+@_call
+def welch_test(
+    *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
+    "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
+    **options: Unpack[_Options4]
+) -> WelchResult:
+    """Welch's t-test."""
+
+@_call
+def wilcoxon_test(
+    *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
+    "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
+    zero_method: Literal["drop", "pratt", "split"] | None = ..., method: Literal["auto", "exact",
+    "normal"] | None = ..., **options: Unpack[_Options4]
+) -> WilcoxonResult:
+    """Wilcoxon signed-rank test."""
+
+@_call
+def permutation_test(
+    *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
+    "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
+    groups: Values | None = ..., n_resamples: Integer | None = ..., **options: Unpack[_Options4]
+) -> PermutationResult:
+    """Paired permutation test."""
+
+@_call
+def mcnemar_test(
+    *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
+    "less"] | None = ..., higher_is_better: Flag | None = ..., y_true: Values | None = ...,
+    a: Values | None = ..., b: Values | None = ..., table: Values | None = ..., method: Literal["exact",
+    "mid_p", "chi2", "score"] | None = ..., **options: Unpack[_Options4]
+) -> McNemarResult:
+    """McNemar's test."""
+
+@_call
+def delong_test(
+    *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
+    "less"] | None = ..., higher_is_better: Flag | None = ..., y_true: Values | None = ...,
+    a: Values | None = ..., b: Values | None = ..., pos_label: Label | None = ...,
+    **options: Unpack[_Options4]
+) -> DeLongResult:
+    """DeLong's test of two AUCs."""
+
+@_call
+def corrected_t_test(
+    *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
+    "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
+    n_train: Number, n_test: Number, rope: Number | None = ..., **options: Unpack[_Options4]
+) -> CorrectedTResult:
+    """Corrected resampled t-test."""
+
+@_call
+def five_by_two_test(
+    *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
+    "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
+    method: Literal["f", "t"] | None = ..., **options: Unpack[_Options4]
+) -> FiveByTwoResult:
+    """5x2cv test."""
+
+@_call
+def friedman_test(
+    *, seed: Integer | None = ..., models: Named | None = ..., higher_is_better: Flag,
+    alpha: Number | None = ..., tie_correction: Flag | None = ..., post_hoc: Literal["wilcoxon_holm",
+    "nemenyi"] | None = ..., **options: Unpack[_Options6]
+) -> FriedmanResult:
+    """Friedman test with post-hoc pairs."""
+
+@_call
+def adjust_p_values(
+    *, seed: Integer | None = ..., p_values: Values | None = ..., method: Literal["holm", "bonferroni",
+    "sidak", "bh", "by"] | None = ..., alpha: Number | None = ..., **options: Unpack[_Options2]
+) -> AdjustResult:
+    """Adjust p-values for multiple tests."""
+
+@_call
+def bound_mean(
+    *, seed: Integer | None = ..., delta: Number | None = ..., low: Number | None = ...,
+    high: Number | None = ..., side: Literal["two-sided", "upper", "lower"] | None = ...,
+    n_hypotheses: Integer | None = ..., epsilon: Number | None = ..., values: Values | None = ...,
+    n: Integer | None = ..., mean: Number | None = ..., variance: Number | None = ..., method: Literal["kl",
+    "hoeffding", "empirical_bernstein", "binomial", "betting"] | None = ..., **options: Unpack[_Options4]
+) -> MeanBoundResult:
+    """Bound the true mean of a bounded loss or score."""
+
+@_call
+def bound_sequential(
+    *, seed: Integer | None = ..., delta: Number | None = ..., low: Number | None = ...,
+    high: Number | None = ..., side: Literal["two-sided", "upper", "lower"] | None = ...,
+    n_hypotheses: Integer | None = ..., values: Values | None = ..., **options: Unpack[_Options4]
+) -> SequentialBoundResult:
+    """Bound a mean while values keep arriving."""
+
+@_call
+def bound_mcdiarmid(
+    *, seed: Integer | None = ..., delta: Number | None = ..., epsilon: Number | None = ...,
+    differences: Values | None = ..., n: Integer | None = ..., difference: Number | None = ...,
+    side: Literal["two-sided", "upper", "lower"] | None = ..., **options: Unpack[_Options2]
+) -> McDiarmidResult:
+    """Bound how far any stable statistic lies from its expectation."""
+
+@_call
+def bound_rademacher(
+    *, seed: Integer | None = ..., models: Named | None = ..., features: Values | None = ...,
+    weight_norm: Number | None = ..., n_resamples: Integer | None = ..., confidence: Number | None = ...,
+    **options: Unpack[_Options6]
+) -> RademacherResult:
+    """Measure how well a class of models can fit noise."""
+
+@_call
+def bound_vc(
+    *, seed: Integer | None = ..., delta: Number | None = ..., n: Integer | None = ...,
+    target_gap: Number | None = ..., vc_dimension: Integer | None = ..., n_features: Integer | None = ...,
+    empirical_risk: Number | None = ...
+) -> VcBoundResult:
+    """Bound a classifier's error from its training error and VC dimension."""
+
+@_call
+def bound_generalization(
+    *, seed: Integer | None = ..., delta: Number | None = ..., n: Integer, empirical_risk: Number,
+    rademacher: Number, lipschitz: Number, loss_low: Number | None = ..., loss_high: Number,
+    rademacher_is_empirical: Flag | None = ...
+) -> GeneralizationBoundResult:
+    """Bound a model's risk from its training loss and Rademacher complexity."""
+
+@_call
+def bound_linear_regression(
+    *, seed: Integer | None = ..., delta: Number | None = ..., n: Integer | None = ...,
+    target_gap: Number | None = ..., empirical_risk: Number, weight_norm: Number, feature_norm: Number,
+    target_bound: Number
+) -> LinearRegressionBoundResult:
+    """Bound the risk of a linear regression with bounded weights."""
+
+@_call
+def bound_pac_bayes(
+    *, seed: Integer | None = ..., delta: Number | None = ..., n: Integer, empirical_risk: Number, kl: Number
+) -> RiskBoundResult:
+    """Bound the risk of a model drawn from a posterior."""
+
+@_call
+def resample_holdout(
+    *, seed: Integer | None = ..., n: Integer | None = ..., stratify_bins: Integer | None = ...,
+    stratify: Values | None = ..., groups: Values | None = ..., test_size: Number | None = ...,
+    validation_size: Number | None = ..., n_repeats: Integer | None = ..., shuffle: Flag | None = ...,
+    **options: Unpack[_Options2]
+) -> SplitsResult:
+    """Set rows aside for testing, and perhaps for validation."""
+
+@_call
+def resample_kfold(
+    *, seed: Integer | None = ..., n: Integer | None = ..., stratify_bins: Integer | None = ...,
+    stratify: Values | None = ..., groups: Values | None = ..., n_splits: Integer | None = ...,
+    n_repeats: Integer | None = ..., shuffle: Flag | None = ..., balance: Literal["rows",
+    "classes"] | None = ..., inner_splits: Integer | None = ..., layout: Literal["indices",
+    "assignments"] | None = ..., **options: Unpack[_Options2]
+) -> SplitsResult:
+    """Make folds for cross-validation: stratified, grouped, repeated or nested."""
+
+@_call
+def resample_bootstrap(
+    *, seed: Integer | None = ..., n: Integer | None = ..., stratify_bins: Integer | None = ...,
+    stratify: Values | None = ..., groups: Values | None = ..., n_resamples: Integer | None = ...,
+    **options: Unpack[_Options2]
+) -> SplitsResult:
+    """Draw training sets with replacement, each tested on what it left out."""
+
+@_call
+def resample_time_series(
+    *, seed: Integer | None = ..., n: Integer | None = ..., times: Values | None = ...,
+    n_splits: Integer | None = ..., gap: Integer | None = ..., test_size: Integer | None = ...,
+    max_train_size: Integer | None = ..., **options: Unpack[_Options2]
+) -> SplitsResult:
+    """Make splits that always test on the future."""
+
+@_call
+def check_tails(
+    *, seed: Integer | None = ..., values: Values | None = ..., confidence: Number | None = ...,
+    **options: Unpack[_Options4]
+) -> TailsResult:
+    """Does this loss have a variance at all?"""
+
+@_call
+def check_leakage(
+    *, seed: Integer | None = ..., train: Named | File, test: Named | File, **options: Unpack[_Options5]
+) -> LeakageResult:
+    """Did the test set get into training?"""
+
+@_call
+def check_shift(
+    *, seed: Integer | None = ..., reference: Named | File, current: Named | File,
+    feature_names: Values | None = ..., alpha: Number | None = ..., **options: Unpack[_Options3]
+) -> ShiftResult:
+    """Is the model asked to predict where nothing was validated?"""
+
+@_call
+def plan_validation_size(
+    *, seed: Integer | None = ..., half_width: Number | None = ..., n: Integer | None = ...,
+    std: Number | None = ..., proportion: Number | None = ..., values: Values | None = ...,
+    method: Literal["auto", "normal", "exact", "hoeffding"] | None = ..., low: Number | None = ...,
+    high: Number | None = ..., confidence: Number | None = ..., n_hypotheses: Integer | None = ...,
+    design_effect: Number | None = ..., **options: Unpack[_Options4]
+) -> ValidationSizeResult:
+    """Find the rows that an interval of a given width needs."""
+
+@_call
+def plan_power(
+    *, seed: Integer | None = ..., difference: Number | None = ..., n: Integer | None = ...,
+    power: Number | None = ..., test: Literal["paired_t", "mcnemar"] | None = ..., std: Number | None = ...,
+    discordance: Number | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
+    "less"] | None = ..., margin: Number | None = ...
+) -> PowerResult:
+    """Find the rows, the power or the detectable difference of a comparison."""

@@ -1,0 +1,132 @@
+"""Calls answered in this process, by the server's own steps, so that both give the same result."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+from threadpoolctl import ThreadpoolController
+
+from evalsure import uploads
+from evalsure.library.arguments import Arguments, Form
+from evalsure.library.errors import ArgumentError, ProblemError
+from evalsure.library.fields import Fields, columns_of, sides_of
+from evalsure.library.values import without_arrays
+from evalsure.limits import Limits
+from evalsure.operation import Operation
+from evalsure.pipeline import jobs
+from evalsure.pipeline.problems import REQUEST_ERRORS, problem_for
+from evalsure.schemas.base import Request, RequestPart, Result, per_row_fields
+from evalsure.schemas.columns import Kind
+from evalsure.schemas.tables import TablePreview
+from evalsure.stats.arrays import MAX_EXACT_INTEGER
+from evalsure.stats.labels import Labels
+from evalsure.stats.reading import Reading
+
+
+class Local:
+    def result(self, operation: Operation, arguments: Arguments) -> Result:
+        with _admitted(operation, arguments) as (request, reading):
+            result = jobs.compute(operation, request, reading)
+        # Long lists are still arrays, which a caller can't compare with == or write as JSON.
+        return operation.result.model_validate(without_arrays(result.model_dump()))
+
+    def document(self, operation: Operation, arguments: Arguments, format: str) -> bytes:
+        with _as_problem():
+            jobs.check_format(jobs.Job(operation.id, b"", format=format))
+        with _admitted(operation, arguments) as (request, reading):
+            return jobs.respond(operation, request, format, reading).body
+
+    def preview(self, form: Form) -> TablePreview:
+        with _as_problem():
+            return uploads.preview(form.texts, _files(form), _limits())
+
+
+@contextmanager
+def _admitted(operation: Operation, arguments: Arguments) -> Iterator[tuple[Request, Reading]]:
+    limits, upload = _limits(), None
+    with _as_problem(), _blas().limit(limits=1, user_api="blas"):
+        if isinstance(arguments, Form):
+            upload = uploads.read_form(operation, arguments.texts, _files(arguments), limits)
+            body = upload.body
+        else:
+            body = _body(operation.request, arguments)
+        with jobs.read_from(upload) as reading:
+            request = jobs.validate(operation, body, limits)
+            limits.check(operation.cost(request))
+            yield request, reading
+
+
+@contextmanager
+def _as_problem() -> Iterator[None]:
+    try:
+        yield
+    except REQUEST_ERRORS as error:
+        raise ProblemError(problem_for(error)) from None
+
+
+@cache
+def _blas() -> Any:
+    """A matrix product's last bits depend on the number of threads, and a server uses one."""
+    return ThreadpoolController()
+
+
+def _limits() -> Limits:
+    settings = {name.lower(): value for name, value in os.environ.items() if value}
+    try:
+        return Limits.model_validate(
+            {name: settings[key] for name in Limits.model_fields if (key := f"evalsure_{name}") in settings}
+        )
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise ArgumentError(f"EVALSURE_{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None
+
+
+def _files(form: Form) -> list[uploads.UploadedFile]:
+    return [
+        uploads.UploadedFile(
+            file.field,
+            file.name,
+            file.content if isinstance(file.content, bytes) else file.content.read_bytes(),
+        )
+        for file in form.files
+    ]
+
+
+def _body(model: type[RequestPart], fields: Fields) -> Fields:
+    """Validation trusts an array's shape and type, so any that it shouldn't goes as a list, to be refused."""
+    body = {name: _field(model, name, value) for name, value in fields.items()}
+    for holder, key, kind in columns_of(model, body):
+        holder[key] = _column(holder[key], kind)
+    return body
+
+
+def _field(model: type[RequestPart], name: str, value: Any) -> Any:
+    if isinstance(value, dict) and (side := sides_of(model).get(name)):
+        return _body(side, value)
+    shape = marker.shape if (marker := per_row_fields(model).get(name)) else None
+    if shape == "matrix" and _is_array(value, 2, "iuf"):
+        return np.array(value, np.float64, order="C")
+    if shape == "named" and isinstance(value, dict):
+        return dict(value)
+    return value if shape == "column" else without_arrays(value)
+
+
+def _column(cells: Any, kind: Kind) -> Any:
+    if kind in (Kind.CLASSES, Kind.NAMES) and _is_array(cells, 1, "biu"):
+        return Labels.of(cells.copy())
+    is_numeric = kind in (Kind.NUMBERS, Kind.VALUES, Kind.COUNTS)
+    if is_numeric and _is_array(cells, 1, "biuf" if kind is Kind.VALUES else "iuf"):
+        numbers = cells.astype(np.float64)
+        if kind is not Kind.COUNTS or numbers.max() < MAX_EXACT_INTEGER:
+            return numbers
+    return without_arrays(cells)
+
+
+def _is_array(value: object, ndim: int, kinds: str) -> bool:
+    return (
+        isinstance(value, np.ndarray) and value.ndim == ndim and value.size > 0 and value.dtype.kind in kinds
+    )

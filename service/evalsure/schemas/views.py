@@ -1,0 +1,72 @@
+"""What every result can do for a Python caller. None of it is part of the JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+_MOST_IN_REPR = 6
+
+
+class Views(BaseModel):
+    def to_frame(self, table: str | None = None) -> Any:
+        """One of the result's tables as a pandas DataFrame: by default its first, or else itself as one row.
+
+        A table is named by its field, such as `comparisons` or `slices.metrics`. Needs pandas.
+        """
+        import pandas as pd
+
+        from evalsure.schemas import flat
+
+        tables = flat.tables(self)
+        if table is None:
+            rows = next((rows for name, rows in tables.items() if "." not in name), [flat.cells(self)])
+        elif table in tables or getattr(self, table.partition(".")[0], None) == []:
+            rows = tables.get(table, [])
+        else:
+            raise ValueError(f"This result has no table {table!r}. It has {', '.join(tables) or 'none'}.")
+        return pd.DataFrame(map(flat.with_ends, rows))
+
+    def flat_metrics(self) -> dict[str, float]:
+        """Every named number, as MLflow and the like log them: `accuracy`, `accuracy_lower`, `n`."""
+        from evalsure.schemas import flat
+
+        found: dict[str, float] = {}
+        for name, number in flat.numbers(self):
+            # Names that differ only in characters that a tracker refuses.
+            while name in found:
+                name += "_"
+            found[name] = number
+        return found
+
+    def _repr_html_(self) -> str:
+        from evalsure.reports.notebook import to_fragment
+
+        return to_fragment(self)
+
+    def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
+        """The finding and the warnings' codes. `model_dump()` has everything."""
+        from evalsure.schemas import flat
+
+        cells = {name: cell for name, cell in flat.cells(self).items() if cell is not None}
+        if "summary" in cells:
+            yield from ((name, cells[name]) for name in ("gate", "summary") if name in cells)
+        else:
+            cells = getattr(self, "metrics", {}) | cells
+            shown = [(name, _Short(cell)) for name, cell in cells.items() if not isinstance(cell, list)]
+            yield from shown[:_MOST_IN_REPR]
+            if len(shown) > _MOST_IN_REPR:
+                yield None, _Short(...)
+        yield "warnings", [warning.code for warning in getattr(self, "warnings", ())]
+
+
+class _Short:
+    def __init__(self, cell: Any) -> None:
+        self._cell = cell
+
+    def __repr__(self) -> str:
+        cell = self._cell
+        if isinstance(cell, BaseModel):
+            value, lower, upper = (_Short(getattr(cell, end)) for end in ("value", "lower", "upper"))
+            return f"{value} ({lower} to {upper})"
+        return "…" if cell is ... else f"{cell:.4g}" if isinstance(cell, float) else repr(cell)
