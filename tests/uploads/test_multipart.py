@@ -1,5 +1,3 @@
-import mmap
-
 import pytest
 
 from evalsure.stats.errors import InvalidInputError
@@ -15,13 +13,10 @@ def form(*parts):
     )
 
 
-def test_files_are_views_of_the_body_even_of_a_mapped_one(tmp_path):
-    path = tmp_path / "body"
-    path.write_bytes(
-        form((b'name="where"', "é=1".encode()), ('name="file"; filename="é;.csv"'.encode(), b"a\r\n--\r\n"))
-    )
-    with path.open("rb") as stream:
-        body = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_files_are_views_of_the_body_and_text_may_be_in_a_windows_code_page(encoding):
+    picker = 'name="file"; filename="é;.csv"'.encode(encoding)
+    body = form((b'name="where"', "é=1".encode(encoding)), (picker, b"a\r\n--\r\n"))
     fields, (file,) = split_form(body, TYPE, ["file"])
     assert (fields, file.name, bytes(file.content)) == ([("where", "é=1")], "é;.csv", b"a\r\n--\r\n")
     assert file.content.obj is body

@@ -15,6 +15,7 @@ HOLDING = (
 CODES = (
     *HOLDING,
     "approximate",
+    "blanks_filled",
     "borderline",
     "clipped",
     "columns_not_shown",
@@ -49,6 +50,7 @@ CODES = (
     "undefined",
     "unequal_repeats",
     "uneven_splits",
+    "unit_assumed",
     "unused_column",
     "unused_field",
     "use_proportions",

@@ -10,11 +10,12 @@ os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 import pyarrow as pa
 
+from evalsure.tables.blanks import blank_labels, blank_numbers
 from evalsure.tables.column import Column
 from evalsure.tables.formats import open_table
 from evalsure.tables.labels import read_labels
 from evalsure.tables.names import Wanted
-from evalsure.tables.numbers import blank_numbers, read_matrix, read_numbers
+from evalsure.tables.numbers import read_matrix, read_numbers
 from evalsure.tables.table import Budget, Source, Table
 from evalsure.tables.times import read_times
 
@@ -26,6 +27,7 @@ __all__ = [
     "Source",
     "Table",
     "Wanted",
+    "blank_labels",
     "blank_numbers",
     "open_table",
     "read_labels",

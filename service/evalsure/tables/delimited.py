@@ -17,7 +17,9 @@ from evalsure.tables.quoting import Quoting, check_quoting, first_broken_line, q
 from evalsure.tables.table import Source
 from evalsure.tables.uneven_rows import even_rows
 
-_BATCH_ROWS, _BATCH_CELLS = 2**14, 2**22
+_BATCH_ROWS, _BATCH_CELLS = 2**14, 2**20
+# Arrow reserves a whole block's bytes for each column, so the more columns, the smaller a block must be.
+_RESERVED_BYTES, _LARGEST_BLOCK, _MOST_ARROW_COLUMNS = 2**25, 2**22, 256
 _SCAN_BYTES = 2**20
 
 
@@ -37,7 +39,7 @@ class DelimitedTable(GridTable):
         self._is_regular = self._quoting is not Quoting.PADDED and self._delimiter != " "
 
     def load(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
-        if self._is_regular:
+        if self._is_regular and len(positions) <= _MOST_ARROW_COLUMNS:
             try:
                 return self._load_regular(positions)
             except pa.ArrowInvalid:
@@ -89,10 +91,11 @@ class DelimitedTable(GridTable):
         if len(self._body) > self.source.budget.limits.max_rows * len(self.names):
             self._check_row_count(is_quoted)
         used = [str(position) for position in positions]
-        table = pyarrow.csv.read_csv(
+        block_size = min(_LARGEST_BLOCK, _RESERVED_BYTES // len(used))
+        reader = pyarrow.csv.open_csv(
             pa.BufferReader(pa.py_buffer(self._body)),
             pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=2**22, column_names=list(map(str, range(len(self.names))))
+                use_threads=False, block_size=block_size, column_names=list(map(str, range(len(self.names))))
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=self._delimiter,
@@ -104,8 +107,10 @@ class DelimitedTable(GridTable):
                 include_columns=used, column_types=dict.fromkeys(used, pa.string()), check_utf8=False
             ),
         )
+        # Copies, so that each block's reservations are freed whole and can be used for the next.
+        table = pa.Table.from_batches((pa.concat_batches([batch]) for batch in reader), reader.schema)
         self.source.check_rows(table.num_rows)
-        return list(table.columns)
+        return list((table if block_size == _LARGEST_BLOCK else table.combine_chunks()).columns)
 
     def _check_row_count(self, is_quoted: bool) -> None:
         """Count the lines that end outside quotes, before their cells take any memory."""

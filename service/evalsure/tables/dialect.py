@@ -10,7 +10,7 @@ from itertools import islice
 from evalsure.stats.errors import InvalidInputError, quote
 from evalsure.tables.column import trim
 from evalsure.tables.encoding import lines
-from evalsure.tables.header import HEAD_ROWS, find_header, looks_numeric
+from evalsure.tables.header import HEAD_ROWS, find_header, holds_only_numbers, looks_numeric, numbered
 from evalsure.tables.quoting import Quoting
 from evalsure.tables.table import Source
 
@@ -38,6 +38,8 @@ class Dialect:
     n_titles: int
     rows: list[list[str]]
     """The first rows under the header."""
+    is_bare: bool = False
+    """Whether the header is missing or a comment, as NumPy writes it."""
 
 
 def records(
@@ -65,6 +67,8 @@ def detect_dialect(text: memoryview, source: Source) -> Dialect:
     head = _head(islice(lines(text), skipped, None))
     stated = source.delimiter or (declared and declared[1])
     delimiters = [_checked(stated)] if stated else ["\t", ";", ",", "|", " ", NO_DELIMITER]
+    if source.header_row == 0 and source.decimal == "," and not stated:
+        delimiters.remove(",")
     source.check_columns(
         max((line.count(mark) for line in head for mark in delimiters if mark != " "), default=0)
     )
@@ -109,8 +113,15 @@ def _read_head(
     if not filled:
         return None
     rows = [record.cells for record in filled]
+    if source.header_row == 0:
+        rows = [row for row in rows if not row[0].startswith("#")] or rows
+        width = len(rows[0]) - (delimiter == " " and not rows[0][-1])
+        return Dialect(delimiter, Record(0, first_line - 1, numbered(width)), 0, rows, is_bare=True)
+    # Among spaces, the mark that begins NumPy's header would be a column of its own.
+    if is_bare := delimiter == " " and len(rows) > 1 and rows[0][0] == "#" and len(rows[0]) > len(rows[-1]):
+        del rows[0][0]
     at = 0 if source.header_row else find_header(rows, source.wanted)
-    return Dialect(delimiter, filled[at], at, rows[at + 1 :])
+    return Dialect(delimiter, filled[at], at, rows[at + 1 :], is_bare)
 
 
 def _fit(dialect: Dialect, source: Source) -> tuple[float, ...]:
@@ -123,9 +134,10 @@ def _fit(dialect: Dialect, source: Source) -> tuple[float, ...]:
     is_data = dialect.n_titles > 0 and any(map(looks_numeric, names)) and not score
     widths = Counter(len(row) for row in rows)
     # Spaces are everywhere: they delimit only if that gives the wanted columns, in even rows.
-    if dialect.delimiter == " " and not (score and len(widths) == 1 and min(widths) >= len(names)):
+    is_sought = score or (dialect.is_bare and all(map(holds_only_numbers, rows)))
+    if dialect.delimiter == " " and not (is_sought and len(widths) == 1 and min(widths) >= len(names)):
         return 0, 0, 0
     if len(names) == 1 or is_data:
         return score, 0, 0
     fitting = widths[len(names)] + widths[len(names) + 1] / 2 + 1
-    return score, 1, fitting / (len(rows) + 1 + dialect.n_titles), len(names)
+    return score, 1, fitting / (len(rows) + 1 + dialect.n_titles), 0 if dialect.is_bare else len(names)

@@ -8,34 +8,36 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
+from evalsure.decoding import encoding_of
 from evalsure.stats.errors import InvalidInputError, quote
 from evalsure.tables.table import Source
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
 # Python offers these as text encodings, but no file is saved in them, and some take quadratic time.
 _NOT_FOR_FILES = {"idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape", "utf-7"}
-_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2[\x80-\x9f][\x80-\xbf]")
-_NO_WESTERN_WORD = re.compile(rb"([\xa1-\xff])(?!\1)[\x80-\xff]{3}|(?:[\x81-\x83\x88-\x90][\x40-\xfc]){3}")
 
 
 def as_utf8(data: memoryview, source: Source) -> memoryview:
-    """Without a byte-order mark. A file that is UTF-8 already is not copied."""
-    start = bytes(data[:4096])
-    encoding = _checked(source.encoding) if source.encoding else _declared(start)
-    if encoding is None and len(_CONTROLS.findall(start)) > 2 + len(start) // 20:
+    """Without a byte-order mark. A file that is UTF-8 already stays a view of the body."""
+    encoding = _checked(source.encoding) if source.encoding else encoding_of(data)
+    if encoding is None:
         raise source.unreadable(
-            "holds binary data, not a table. Send CSV, TSV, JSON Lines, JSON records, Parquet or xlsx."
+            "holds binary data, not a table. Send CSV, TSV, JSON Lines, JSON records, Parquet or xlsx, "
+            "or set encoding if it is text."
         )
-    if encoding not in (None, "utf-8") or not _is_utf8(data):
-        data = _recoded(data, encoding or _legacy(data, source), source)
-    while bytes(data[:3]) == codecs.BOM_UTF8:
+    try:
+        if encoding in ("ascii", "utf-8", "utf-8-sig"):
+            as_one_cell(data).validate(full=True)
+        else:
+            n_bytes, data = len(data), memoryview(str(data, encoding).encode())
+            if encoding == "cp1252" and not source.encoding and len(data) > n_bytes:
+                source.warn(
+                    "encoding_assumed",
+                    f"{quote(source.name)} is not Unicode, and was read as Windows-1252 (cp1252). If its "
+                    "text looks wrong, save it as UTF-8, or set encoding, such as cp1251 or shift_jis.",
+                )
+    except (UnicodeError, pa.ArrowInvalid):
+        raise _undecodable(data, encoding, source) from None
+    while data[:3] == codecs.BOM_UTF8:
         data = data[3:]
     return data
 
@@ -63,40 +65,11 @@ def _checked(encoding: str) -> str:
     raise InvalidInputError("encoding", message)
 
 
-def _declared(start: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    # In UTF-16, every other byte of a digit, a delimiter or a line ending is 0.
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 8 and min(even, odd) <= max(even, odd) / 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _is_utf8(data: memoryview) -> bool:
-    try:
-        as_one_cell(data).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
-
-
-def _legacy(data: memoryview, source: Source) -> str:
-    if _UTF8_LETTER.search(data) or _NO_WESTERN_WORD.search(data):
-        # Read as Windows-1252, one label could become two, or all of them gibberish.
-        return "utf-8"
-    return "cp1252"
-
-
-def _recoded(data: memoryview, encoding: str, source: Source) -> memoryview:
-    try:
-        return memoryview(str(data, encoding).encode())
-    except UnicodeError as error:
-        good = data[: getattr(error, "start", 0)]
-        line = len(re.findall(r"\r\n?|\n", str(good, encoding, "replace"))) + 1
-        raise InvalidInputError(
-            "encoding",
-            f"At line {line}, {quote(source.name)} is not {encoding} text: it is in another encoding, mixes "
-            "two, or is cut off. Save it as UTF-8, or set encoding, such as cp1252, cp1251 or shift_jis.",
-        ) from None
+def _undecodable(data: memoryview, encoding: str, source: Source) -> InvalidInputError:
+    sound = str(data, encoding, "replace").partition("\ufffd")[0]
+    line = len(re.findall(r"\r\n?|\n", sound)) + 1
+    return InvalidInputError(
+        "encoding",
+        f"At line {line}, {quote(source.name)} is not {encoding} text: it is in another encoding, mixes "
+        "two, or is cut off. Save it as UTF-8, or set encoding, such as cp1252, cp1251 or shift_jis.",
+    )

@@ -1,12 +1,9 @@
 """Telling a file's format by its content."""
 
-import gzip
 import re
-import zlib
-from mmap import mmap
 
-import pyarrow as pa
-
+from evalsure.decoding import GZIP_ERRORS, gunzip, is_gzip
+from evalsure.stats.errors import InvalidInputError, quote
 from evalsure.tables.delimited import DelimitedTable
 from evalsure.tables.encoding import as_utf8
 from evalsure.tables.json_files import open_json
@@ -16,6 +13,7 @@ from evalsure.tables.workbook import open_workbook
 
 FORMATS = "CSV, TSV, JSON Lines, JSON records, Parquet or xlsx"
 
+_START_BYTES = 2**16
 _JSON = re.compile(rb"""(?:\s*+(?://|```)[^\r\n]*+)*+\s*+(?:\{\s*["'}]|\[\s*(?:[{\[\]]|[-\d"][^\]]*,))""")
 _BLANK = re.compile(rb"\s*\Z")
 _OTHER_FORMATS = {
@@ -30,23 +28,40 @@ _OTHER_FORMATS = {
     rb"\x89HDF": "an HDF5 file",
     rb"SQLite format 3": "a SQLite database",
     rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|\?xml|svg|table)": "HTML or XML",
+    rb"(?i)(?:\xef\xbb\xbf)?(?:\s*+%[^\r\n]*+)*+\s*+@relation\s": "an ARFF file",
     rb"version https://git-lfs": "a Git LFS pointer to a file",
 }
 
 
-def open_table(content: bytes | memoryview | mmap, source: Source) -> Table:
+def open_table(content: bytes | memoryview, source: Source) -> Table:
     """Find the format and the columns' names. The cells are read later, and only those asked for."""
-    data = memoryview(content)
-    source.check_unpacked(len(data))
-    for _ in range(2):
-        if bytes(data[:2]) == b"\x1f\x8b":
-            data = _gunzip(data, source)
-    start = bytes(data[:512])
-    if start.startswith(b"PAR1") and (
-        bytes(data[-4:]) == b"PAR1" or not start[4:5].decode("latin-1").isprintable()
-    ):
+    table = _open(unpack(content, source), source)
+    if source.records is not None and table.format != "json":
+        message = f"records is a path within a JSON document, but {quote(source.name)} is {table.format}."
+        raise InvalidInputError("records", f"{message} Leave it out.")
+    return table
+
+
+def unpack(content: bytes | memoryview, source: Source) -> memoryview:
+    """A client that gzips what it sends may be given a file that is gzipped already."""
+    source.check_unpacked(len(content))
+    try:
+        for _ in range(2):
+            content = gunzip(content, source.check_unpacked) if is_gzip(content) else content
+    except GZIP_ERRORS:
+        raise source.unreadable("is a gzip file that is cut off or damaged. Send it again, whole.") from None
+    return memoryview(content)
+
+
+def is_zip(data: memoryview) -> bool:
+    return data[:4] in (b"PK\x03\x04", b"PK\x05\x06")
+
+
+def _open(data: memoryview, source: Source) -> Table:
+    start = bytes(data[:_START_BYTES])
+    if start.startswith(b"PAR1") and (data[-4:] == b"PAR1" or not start[4:5].decode("latin-1").isprintable()):
         return ParquetTable(data, source)
-    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    if is_zip(data):
         return open_workbook(data, source)
     for signature, what in _OTHER_FORMATS.items():
         if re.match(signature, start, re.DOTALL):
@@ -54,18 +69,6 @@ def open_table(content: bytes | memoryview | mmap, source: Source) -> Table:
     text = as_utf8(data, source)
     if _BLANK.match(text):
         raise source.unreadable("is empty. Send a header and at least one row.")
-    if source.delimiter is None and _JSON.match(text[:65_536]):
+    if source.delimiter is None and _JSON.match(text[:_START_BYTES]):
         return open_json(text, source)
     return DelimitedTable(text, source)
-
-
-def _gunzip(data: memoryview, source: Source) -> memoryview:
-    unpacked = bytearray()
-    try:
-        with gzip.GzipFile(fileobj=pa.BufferReader(pa.py_buffer(data))) as stream:
-            while piece := stream.read(2**20):
-                source.check_unpacked(len(unpacked) + len(piece))
-                unpacked += piece
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        raise source.unreadable("is a gzip file that is cut off or damaged. Send it again, whole.") from None
-    return memoryview(unpacked)

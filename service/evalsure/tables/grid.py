@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsure.stats.arrays import Flags, Ints
-from evalsure.stats.errors import quote
+from evalsure.stats.errors import InvalidInputError, quote
 from evalsure.tables.column import flags, trimmed
-from evalsure.tables.header import may_be_footnote
+from evalsure.tables.header import holds_only_numbers, may_be_footnote, numbered
 from evalsure.tables.summary_rows import find_summary_rows
 from evalsure.tables.table import Block, Source, Table
 
@@ -29,6 +29,19 @@ class GridTable(Table):
             )
 
     def check_header(self) -> None:
+        names, source = list(filter(None, self.names)), self.source
+        is_in_doubt = source.header_row is None and not source.wanted.score(names)
+        # pandas numbers the columns of a frame that has no names, from 0.
+        if is_in_doubt and holds_only_numbers(names) and names != numbered(len(names), 0):
+            message = (
+                f"Line {self.header_line} of {quote(source.name)} holds only numbers, so it may be data and "
+                "not a header. Set header_row=0 if there is no header, and name the columns 1, 2, …; or "
+                f"header_row={self.header_line} if that line is one."
+            )
+            if not source.is_preview:
+                raise InvalidInputError("header_row", message)
+            self.warn("no_header", message)
+            return
         for name, count in Counter(filter(None, self.names)).items():
             if count > 1:
                 raise self.source.unreadable(
@@ -96,7 +109,7 @@ class GridTable(Table):
                     if header.any():
                         header &= self._equal(cells, self.names[position])
         # In a single column, a cell that equals the name may well be a label.
-        return empty, header & (len(self.names) > 1)
+        return empty, header & (len(self.names) > 1 and self.source.header_row != 0)
 
     @staticmethod
     def _equal(cells: pa.ChunkedArray, text: str) -> Flags:

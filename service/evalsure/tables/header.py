@@ -17,6 +17,16 @@ def looks_numeric(cell: str) -> bool:
     return len(cell) < 64 and _NUMERIC.fullmatch(cell) is not None
 
 
+def holds_only_numbers(row: Sequence[str]) -> bool:
+    """Within a cell too, since spaces aren't taken as the delimiter of a file without names."""
+    words = [word for cell in row for word in cell.split() if word.lower() not in ("na", "nan", "inf")]
+    return bool(words) and all(map(looks_numeric, words))
+
+
+def numbered(width: int, first: int = 1) -> list[str]:
+    return [str(first + at) for at in range(width)]
+
+
 def may_be_footnote(row: Sequence[str]) -> bool:
     """A first cell of several words, such as "(228 rows)", and nothing beside it."""
     text = row[0].strip()

@@ -10,8 +10,8 @@ _WORD_BREAKS = re.compile(r"\s+|-")
 
 
 def loose(name: str) -> str:
-    """The same for `y_true`, ` Y_True ` and `Y true`."""
-    return _WORD_BREAKS.sub("_", _caseless(name))
+    """The same for `y_true`, ` Y_True `, `Y true`, and `# y_true` as NumPy begins a header."""
+    return _WORD_BREAKS.sub("_", _caseless(name).removeprefix("# "))
 
 
 def _caseless(name: str) -> str:

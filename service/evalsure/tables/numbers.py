@@ -7,39 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalsure.stats.arrays import Flags, Floats
-from evalsure.tables.column import Column, as_strings, flags, kept_records, matching, to_numpy, trimmed
+from evalsure.stats.arrays import Floats
+from evalsure.tables.column import Column, as_strings, kept_records, matching, to_numpy, trimmed
 from evalsure.tables.notation import parse_numbers
 
 ValueMap = Mapping[str, float]
-
-_MISSING = [
-    "NA",
-    "N/A",
-    "#N/A",
-    "#NA",
-    "<NA>",
-    "NaN",
-    "-NaN",
-    "NaT",
-    "Null",
-    "None",
-    "-",
-    "–",
-    "—",
-    "\\N",
-    ".",
-]
-_MISSING_SPELLINGS = sorted({spell(word) for word in _MISSING for spell in (str, str.lower, str.upper)})
-
-
-def blank_numbers(column: Column, value_map: ValueMap) -> Flags:
-    """Blank cells, and the words that stand for one where a number or a time belongs."""
-    if not column.is_text:
-        return column.blank()
-    mapped = {key.lower() for key in value_map}
-    words = pa.array(["", None, *(word for word in _MISSING_SPELLINGS if word.lower() not in mapped)])
-    return flags(pc.is_in(column.cells, words, skip_nulls=False))
 
 
 def read_numbers(column: Column, value_map: ValueMap, *, allow_booleans: bool = False) -> Floats:

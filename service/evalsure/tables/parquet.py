@@ -1,53 +1,79 @@
 """Parquet. Typed columns keep their types, and never go through text."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial, reduce
+from itertools import takewhile
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from evalsure.stats.errors import InvalidInputError
-from evalsure.tables.column import as_text, trimmed
+from evalsure.stats.errors import InvalidInputError, quote
+from evalsure.tables.column import trimmed
+from evalsure.tables.names import loose
+from evalsure.tables.parquet_cells import LISTS, part_of, plain, text_bytes
+from evalsure.tables.records import Path
 from evalsure.tables.table import Block, Source, Table
 
 # A value is 8 bytes in memory, and no less than 2 in a CSV file that the limit would let through.
 _BYTES_PER_VALUE = 2
-_BATCH_ROWS = 2**20
-_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+_BATCH_ROWS, _DELTA_BATCH_ROWS = 2**20, 2**14
+_UNNAMED_INDEX = "__index_level_0__"
 
 
 class ParquetTable(Table):
     format = "parquet"
 
     def __init__(self, data: memoryview, source: Source) -> None:
-        self._buffer = pa.py_buffer(data)
+        # Spark's INT96 times reach past the years that nanoseconds can hold.
+        self._open = partial(
+            pq.ParquetFile, pa.BufferReader(pa.py_buffer(data)), coerce_int96_timestamp_unit="us"
+        )
         with _reading(source):
-            file = pq.ParquetFile(pa.BufferReader(self._buffer))
-            self._metadata = file.metadata
-            self._paths = [path for field in file.schema_arrow for path in _paths(field)]
+            file = self._open()
+            self._metadata, self._schema = file.metadata, file.schema_arrow
+            self._paths = [path for field in self._schema for path in _paths(field)]
             self._leaves = [file.schema.column(at) for at in range(self._metadata.num_columns)]
-        super().__init__(source, [".".join(path).strip() for path in self._paths])
+        super().__init__(source, [".".join(map(str, path)).strip() for path in self._paths])
         source.check_rows(self._metadata.num_rows)
+        self._range_name, self._range = _range_index(self._schema, self._metadata.num_rows)
+        if self._range_name not in ("", _UNNAMED_INDEX):
+            self.reaches(self._range_name)
+
+    def _discover(self, name: str) -> None:
+        if self._range_name and loose(name) == loose(self._range_name):
+            self._paths.append(())
+            self._list([self._range_name])
+        else:
+            found = list(_paths_named(pa.struct(self._schema), loose(name)))
+            self._paths += found
+            self._list([".".join(map(str, path)) for path in found])
 
     def read(self, positions: Sequence[int]) -> Block:
-        paths = [self._paths[position] for position in positions]
-        chunks: list[list[pa.Array]] = [[] for _ in paths]
+        stored = {position: path for position in positions if (path := self._paths[position])}
+        chunks: dict[int, list[pa.Array]] = {position: [] for position in stored}
         n_rows, n_bytes = 0, 0
         with _reading(self.source):
-            for batch in self._batches([".".join(path) for path in paths]):
+            for batch in self._batches(list(dict.fromkeys(map(_column_of, stored.values())))):
                 # The footer's figures were checked, but a footer can lie.
                 n_rows += batch.num_rows
                 self.source.check_rows(n_rows)
-                for column, path in zip(chunks, paths, strict=True):
-                    cells = batch.column(path[0])
-                    cells = pc.struct_field(cells, list(path[1:])) if path[1:] else cells
-                    n_bytes += _text_bytes(cells)
+                for position, path in stored.items():
+                    cells = reduce(part_of, path[1:], batch.column(path[0]))
+                    n_bytes += text_bytes(cells)
                     self.source.check_unpacked(n_bytes)
-                    column.append(_plain(cells))
+                    chunks[position].append(plain(cells))
+                    if pa.types.is_duration(cells.type):
+                        message = f"The durations in {quote(self.names[position])} were read in seconds."
+                        self.warn("unit_assumed", f"{message} Give any margin or threshold in seconds too.")
             if n_rows != self._metadata.num_rows:
                 raise ValueError("The footer states another number of rows.")
-        columns = [pa.chunked_array(column or [pa.array([], pa.string())]) for column in chunks]
+            for position in set(positions) - stored.keys():
+                chunks[position] = [
+                    pa.array(np.arange(self._range.start, self._range.stop, self._range.step))
+                ]
+        columns = [pa.chunked_array(chunks[at] or [pa.array([], pa.string())]) for at in positions]
         return Block([trimmed(cells) if cells.type == pa.string() else cells for cells in columns])
 
     def _batches(self, names: list[str]) -> Iterator[pa.RecordBatch]:
@@ -62,17 +88,18 @@ class ParquetTable(Table):
         self.source.check_unpacked(sum(part.total_uncompressed_size for part in parts))
         self.source.check_unpacked(sum(part.num_values for part in parts) * _BYTES_PER_VALUE)
         # Text stays a dictionary until its full size is known: one long value may repeat a million times.
-        leaves = [self._leaves[at] for at in used]
-        texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
-        file = pq.ParquetFile(
-            pa.BufferReader(self._buffer),
+        # Arrow can't do that for delta-encoded text, whose size is checked in smaller batches.
+        texts = [part for part in parts if part.physical_type == "BYTE_ARRAY"]
+        delta = {part.path_in_schema for part in texts if any("DELTA" in name for name in part.encodings)}
+        file = self._open(
             metadata=self._metadata,
-            read_dictionary=texts,
+            read_dictionary=list({part.path_in_schema for part in texts} - delta),
             pre_buffer=False,
             page_checksum_verification=True,
         )
+        batch_rows = _DELTA_BATCH_ROWS if delta else _BATCH_ROWS
         for group in range(self._metadata.num_row_groups):
-            yield from file.iter_batches(_BATCH_ROWS, [group], names, use_threads=False)
+            yield from file.iter_batches(batch_rows, [group], names, use_threads=False)
 
     def _places(self, records: Sequence[int]) -> list[str]:
         return [f"row {record + 1}" for record in records]
@@ -91,45 +118,37 @@ def _reading(source: Source) -> Iterator[None]:
         ) from None
 
 
-def _paths(field: pa.Field) -> Iterator[tuple[str, ...]]:
+def _paths(field: pa.Field) -> Iterator[Path]:
     if pa.types.is_struct(field.type):
         yield from ((field.name, *path) for child in field.type for path in _paths(child))
     else:
         yield (field.name,)
 
 
-def _text_bytes(cells: pa.Array) -> int:
-    if isinstance(cells.type, (*_LISTS, pa.MapType)):
-        return _text_bytes(cells.values)
-    if pa.types.is_struct(cells.type):
-        return sum(map(_text_bytes, cells.flatten()))
-    if pa.types.is_dictionary(cells.type) and not pa.types.is_primitive(cells.type.value_type):
-        return int(pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0)
-    return 0
+def _paths_named(kind: pa.DataType, name: str) -> Iterator[Path]:
+    """Those that go through a list, such as `probability.values.1`, are not listed beforehand."""
+    children: list[tuple[str | int, pa.DataType]] = []
+    if pa.types.is_struct(kind):
+        children = [(child.name, child.type) for child in kind]
+    elif isinstance(kind, LISTS) and (index := name.partition(".")[0]).isdecimal() and len(index) < 10:
+        children = [(int(index), kind.value_type)]
+    for step, child in children:
+        key = loose(str(step))
+        if key == name and not pa.types.is_struct(child):
+            yield (step,)
+        elif name.startswith(f"{key}."):
+            yield from ((step, *rest) for rest in _paths_named(child, name[len(key) + 1 :]))
 
 
-def _plain(cells: pa.Array) -> pa.Array:
-    """As one of the few types that the conversions know."""
-    if isinstance(cells, pa.ExtensionArray):
-        cells = cells.storage
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.dictionary_decode()
-    kind, types = cells.type, pa.types
-    if types.is_floating(kind):
-        return cells.cast(pa.float64())
-    if types.is_integer(kind) or types.is_boolean(kind) or types.is_timestamp(kind) or types.is_date(kind):
-        return cells
-    if types.is_decimal(kind):
-        return cells.cast(pa.decimal128(38, kind.scale)) if kind.bit_width < 128 else cells
-    if isinstance(kind, _LISTS) and (types.is_floating(kind.value_type) or types.is_integer(kind.value_type)):
-        return cells.cast(pa.large_list(pa.float64()), safe=False)
-    if types.is_nested(kind):
-        return pa.array([None if cell is None else as_text(cell) for cell in cells.to_pylist()], pa.binary())
-    if types.is_fixed_size_binary(kind):
-        return pa.array([cell and cell.hex() for cell in cells.to_pylist()], pa.string())
-    texts = cells.cast(pa.string(), safe=False)
-    try:
-        texts.validate(full=True)
-    except pa.ArrowInvalid:
-        return texts.view(pa.binary())
-    return texts
+def _column_of(path: Path) -> str:
+    """A list is read whole, whichever item is wanted."""
+    return ".".join(map(str, takewhile(lambda step: isinstance(step, str), path)))
+
+
+def _range_index(schema: pa.Schema, n_rows: int) -> tuple[str, range]:
+    """pandas saves an index of evenly spaced integers as a note in the footer, not as a column."""
+    with suppress(LookupError, OverflowError, TypeError, ValueError):
+        (index,) = schema.pandas_metadata["index_columns"]
+        if len(labels := range(index["start"], index["stop"], index["step"])) == n_rows:
+            return _UNNAMED_INDEX if index["name"] is None else str(index["name"]), labels
+    return "", range(0)

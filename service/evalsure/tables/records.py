@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -16,60 +17,101 @@ from evalsure.tables.names import loose
 from evalsure.tables.table import Block, Source, Table
 
 Path = tuple[str | int, ...]
+Record = dict[str, Any]
 
 _MAX_LISTED_PATHS = 1_000
-_BATCH_ROWS = 2**16
 
 
 class RecordTable(Table):
     def __init__(self, source: Source) -> None:
         super().__init__(source, [])
-        self.head = list(islice(self._records(), HEAD_ROWS))
-        if not self.head:
-            raise source.unreadable("is empty: it holds no records. Send at least one.")
         self.paths: list[Path] = []
-        listed = (islice(_paths(record), _MAX_LISTED_PATHS) for record in self.head)
-        self._add(islice(dict.fromkeys(chain.from_iterable(listed)), _MAX_LISTED_PATHS))
+        self.types: dict[Path, set[type]] = {}
+        """What each listed field holds in the first records."""
+        n_records = 0
+        for record in islice(self.records(), HEAD_ROWS):
+            n_records += 1
+            for path, value in islice(_fields(record), _MAX_LISTED_PATHS):
+                self.types.setdefault(path, set()).add(type(value))
+        if not n_records:
+            raise source.unreadable("is empty: it holds no records. Send at least one.")
+        self._add(list(islice(self.types, _MAX_LISTED_PATHS)))
 
     @abstractmethod
-    def items(self) -> Iterator[object]: ...
+    def batches(self) -> Iterator[Sequence[Any]]:
+        """The records, so few at a time that they take little memory."""
 
-    def find(self, name: str, field: str) -> int:
-        """The names come from the first records. One that isn't among them may still be further down."""
-        if not self.has(name):
-            found = (list(_paths_named(record, loose(name))) for record in self._records())
-            self._add(next(filter(None, found), []))
-        return super().find(name, field)
+    def records(self) -> Iterator[Record]:
+        return chain.from_iterable(self._checked_batches())
+
+    def add_constant(self, name: str, text: str) -> None:
+        self.constants[name] = text
+        if name not in self.names:
+            self._add([(name,)])
+
+    def add_alias(self, name: str, position: int) -> None:
+        if name not in self.names:
+            self.paths.append(self.paths[position])
+            self._list([name])
+
+    def _discover(self, name: str) -> None:
+        found = (list(_paths_named(record, loose(name))) for record in self.records())
+        self._add(next(filter(None, found), []))
 
     def read(self, positions: Sequence[int]) -> Block:
-        paths = [self.paths[position] for position in positions]
-        rows = ([value_at(record, path) for path in paths] for record in self._records())
-        chunks: list[list[pa.Array]] = [[] for _ in paths]
-        stored = [bytearray() for _ in paths]
-        n_rows = 0
-        while batch := list(islice(rows, _BATCH_ROWS)):
-            n_rows += len(batch)
-            self.source.check_rows(n_rows)
-            for column, is_number, values in zip(chunks, stored, zip(*batch, strict=True), strict=True):
+        stored = [position for position in positions if self.names[position] not in self.constants]
+        cells = dict(zip(stored or [0], self.read_stored(stored or [0]), strict=True))
+        n_rows = len(next(iter(cells.values())))
+        return Block(self._with_constants(positions, cells, n_rows))
+
+    def read_stored(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
+        chunks: list[list[pa.Array]] = [[] for _ in positions]
+        stored = [bytearray() for _ in positions]
+        for batch in self._checked_batches():
+            for column, is_number, position in zip(chunks, stored, positions, strict=True):
+                values = self._values(batch, position)
                 column.append(_array(values))
                 is_number.extend(map({int, float}.__contains__, map(type, values)))
         for position, is_number in zip(positions, stored, strict=True):
             self.stored_as_number[position] = np.frombuffer(is_number, bool)
-        return Block([_joined(column) for column in chunks])
+        return list(map(_joined, chunks))
 
-    def _records(self) -> Iterator[dict[str, Any]]:
-        for number, item in enumerate(self.items()):
-            if not isinstance(item, dict):
+    def scan(self, positions: Sequence[int]) -> Iterator[Block]:
+        start = 0
+        for batch in self._checked_batches():
+            cells = {position: _joined([_array(self._values(batch, position))]) for position in positions}
+            yield Block(self._with_constants(positions, cells, len(batch)), start + np.arange(len(batch)))
+            start += len(batch)
+
+    def _values(self, batch: Sequence[Record], position: int) -> list[Any]:
+        path = self.paths[position]
+        return [value_at(record, path) for record in batch]
+
+    def _with_constants(
+        self, positions: Sequence[int], cells: dict[int, pa.ChunkedArray], n_rows: int
+    ) -> list[pa.ChunkedArray]:
+        texts = [self.constants.get(self.names[position]) for position in positions]
+        return [
+            cells[position] if text is None else pa.chunked_array([pa.repeat(text, n_rows)])
+            for position, text in zip(positions, texts, strict=True)
+        ]
+
+    def _checked_batches(self) -> Iterator[Sequence[Record]]:
+        n_rows = 0
+        for batch in filter(None, self.batches()):
+            if set(map(type, batch)) != {dict}:
+                at, item = next((at, item) for at, item in enumerate(batch) if not isinstance(item, dict))
                 raise self.source.unreadable(
-                    f"has {quote(item)} as {self._places([number])[0]}, not an object. "
+                    f"has {quote(item)} as {self._places([n_rows + at])[0]}, not an object. "
                     'Write each row as one, such as {"loss": 0.25}.'
                 )
-            yield item
+            n_rows += len(batch)
+            self.source.check_rows(n_rows)
+            yield batch
 
-    def _add(self, paths: Iterable[Path]) -> None:
+    def _add(self, paths: Sequence[Path]) -> None:
         self.paths += paths
-        self.names = [".".join(map(str, path)).strip() for path in self.paths]
-        self.__dict__.pop("_index", None)
+        self._list([".".join(map(str, path)).strip() for path in paths])
 
 
 def value_at(node: Any, path: Path) -> Any:
@@ -83,7 +125,7 @@ def value_at(node: Any, path: Path) -> Any:
     return node
 
 
-def _paths(record: dict[str, Any]) -> Iterator[Path]:
+def _fields(record: Record) -> Iterator[tuple[Path, Any]]:
     """Shallow fields first. A list is a column itself, and only its first item is listed."""
     queue: deque[tuple[Path, Any]] = deque([((), record)])
     while queue:
@@ -91,7 +133,7 @@ def _paths(record: dict[str, Any]) -> Iterator[Path]:
         if isinstance(node, dict):
             queue.extend(((*path, key), child) for key, child in node.items())
             continue
-        yield path
+        yield path, node
         if isinstance(node, list) and node:
             queue.append(((*path, 0), node[0]))
 
@@ -129,6 +171,9 @@ def _as_texts(values: Iterable[Any], *, nested: bool) -> pa.Array:
 
 def _joined(chunks: list[pa.Array]) -> pa.ChunkedArray:
     types = {chunk.type for chunk in chunks} - {pa.null()}
+    if types == {pa.int64(), pa.float64()}:
+        with suppress(pa.ArrowInvalid):  # An integer too long for a float stays exact as text.
+            return pa.chunked_array([chunk.cast(pa.float64()) for chunk in chunks])
     if len(types) == 1:
         (common,) = types
         cells = pa.chunked_array([chunk.cast(common) for chunk in chunks])

@@ -8,9 +8,10 @@ import numpy as np
 
 from evalsure.stats.arrays import Flags, Ints
 from evalsure.stats.errors import InvalidInputError, quote
+from evalsure.tables.blanks import blank_numbers
 from evalsure.tables.column import Column, matching, trimmed
 from evalsure.tables.header import looks_numeric, may_be_footnote
-from evalsure.tables.numbers import blank_numbers, read_numbers
+from evalsure.tables.numbers import read_numbers
 
 if TYPE_CHECKING:
     from evalsure.tables.grid import GridTable

@@ -1,7 +1,7 @@
 """What every format's reader provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
@@ -45,6 +45,15 @@ class Source:
     encoding: str | None = None
     header_row: int | None = None
     sheet: str | None = None
+    records: str | None = None
+    na_values: Sequence[str] = ()
+    is_preview: bool = False
+    caveats: list[Caveat] = field(default_factory=list)
+
+    def warn(self, code: str, message: str) -> None:
+        """Once, though a file may be read several times."""
+        if (caveat := Caveat(code, message)) not in self.caveats:
+            self.caveats.append(caveat)
 
     def unreadable(self, cause: str) -> InvalidInputError:
         return InvalidInputError(self.form_field, f"{quote(self.name)} {cause}")
@@ -74,6 +83,8 @@ class Table(ABC):
     delimiter: str | None = None
     sample: Sequence[str] = ()
     """Text cells from the first rows, which show how the file writes numbers."""
+    nested_records: Sequence[str] = ()
+    """Where a JSON document that was read as one record has arrays of others."""
     decimal_marks: set[str] | None = None
     """The marks that the sample shows, once they have been looked for."""
 
@@ -81,13 +92,41 @@ class Table(ABC):
         source.check_columns(len(names))
         self.source = source
         self.names = list(names)
-        self.caveats: list[Caveat] = []
+        self.caveats, self.warn = source.caveats, source.warn
+        self.constants: dict[str, str] = {}
+        """Columns that have one value for the whole file, such as the task that its name gives."""
+        self._held: dict[int, pa.ChunkedArray] = {}
+        self._held_records: Ints | None = None
+        self._n_rows: int | None = None
         self.stored_as_number: dict[int, Flags] = {}
         """By position and record. Among text such a cell is text too, but no decimal mark applies to it."""
 
     @abstractmethod
     def read(self, positions: Sequence[int]) -> Block:
         """These columns, and no others."""
+
+    def columns(self, positions: Sequence[int]) -> Block:
+        """As `read`, but from memory if all are held."""
+        if all(position in self._held for position in positions):
+            return Block([self._held[position] for position in positions], self._held_records)
+        block = self.read(positions)
+        self._n_rows = len(block.cells[0])
+        if not self._n_rows:
+            raise self.source.unreadable("has a header but no rows. Send at least one row under it.")
+        return block
+
+    def hold(self, positions: Sequence[int]) -> None:
+        """Read these columns in one pass, for several uses. With none, let go of those that are held."""
+        block = self.columns(positions)
+        self._held, self._held_records = dict(zip(positions, block.cells, strict=True)), block.records
+
+    def scan(self, positions: Sequence[int]) -> Iterator[Block]:
+        """The rows a part at a time, where the format allows. The caller may drop positions in between."""
+        yield self.columns(positions)
+
+    @property
+    def n_rows(self) -> int:
+        return self._n_rows or len(self.columns([0]).cells[0])
 
     def check_used(self, positions: Sequence[int]) -> None:  # noqa: B027
         """Refuse columns that can be shown, but not computed with."""
@@ -104,11 +143,25 @@ class Table(ABC):
         return NameIndex(self.names)
 
     def has(self, name: str) -> bool:
+        """Whether it is among the listed columns."""
         return bool(self._index.matches(name))
+
+    def reaches(self, name: str) -> bool:
+        """Whether it is a column, listed or not. This may scan the file."""
+        if not self.has(name):
+            self._discover(name)
+        return self.has(name)
+
+    def _discover(self, name: str) -> None:  # noqa: B027
+        """List the column of this name, if there is one: a list's item, or a field of a late record."""
+
+    def _list(self, names: Sequence[str]) -> None:
+        self.names += names
+        self.__dict__.pop("_index", None)
 
     def find(self, name: str, field: str) -> int:
         """The position of the column that a field names."""
-        matches, file = self._index.matches(name), quote(self.source.name)
+        matches, file = self._index.matches(name) if self.reaches(name) else [], quote(self.source.name)
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -118,11 +171,7 @@ class Table(ABC):
         names = [known for known in self.names if known]
         nearest = get_close_matches(name[:80], [known[:80] for known in names[:2000]], n=3)
         listed = list_some(dict.fromkeys([*nearest, *names]) if len(names) > 10 else names)
-        raise InvalidInputError(
-            field, f"{file} has no column {quote(name)}. Choose {field} from its columns: {listed}."
-        )
-
-    def warn(self, code: str, message: str) -> None:
-        """Once, though a file may be read several times."""
-        if (caveat := Caveat(code, message)) not in self.caveats:
-            self.caveats.append(caveat)
+        message = f"{file} has no column {quote(name)}. Choose {field} from its columns: {listed}."
+        if self.nested_records:
+            message += f" It was read as one row: for more, set records to {list_some(self.nested_records)}."
+        raise InvalidInputError(field, message)

@@ -14,7 +14,7 @@ from evalsure.stats.arrays import Flags
 from evalsure.stats.errors import InvalidInputError, list_some, quote
 from evalsure.tables.column import as_text, trim
 from evalsure.tables.grid import GridTable
-from evalsure.tables.header import HEAD_ROWS, find_header
+from evalsure.tables.header import HEAD_ROWS, find_header, numbered
 from evalsure.tables.names import NameIndex
 from evalsure.tables.table import Block, Source, Table
 from evalsure.tables.workbook_archive import DAMAGED, Formulas, check_archive
@@ -49,8 +49,9 @@ class SheetTable(GridTable):
     formulas: Formulas
 
     def __init__(self, sheet: CalamineSheet, head: list[tuple[int, list[str]]], source: Source) -> None:
-        at = 0 if source.header_row else find_header([row for _, row in head], source.wanted)
-        super().__init__(source, head[at][1], head[at][0], at)
+        at = find_header([row for _, row in head], source.wanted) if source.header_row is None else 0
+        line, names = (0, numbered(len(head[0][1]))) if source.header_row == 0 else head[at]
+        super().__init__(source, names, line, at)
         self.sheet = sheet
         self._last_rows: list[list[str]] = []
         self.sample = [
@@ -114,10 +115,8 @@ class SheetTable(GridTable):
 def _open_sheet(sheet: CalamineSheet, source: Source) -> SheetTable | None:
     if sheet.start is None:
         return None
-    numbered = islice(enumerate(sheet.iter_rows(), 1), (source.header_row or 1) - 1, None)
-    rows = (
-        (line, [trim(as_text(cell)) for cell in row]) for line, row in numbered if row.count("") < len(row)
-    )
+    lines = islice(enumerate(sheet.iter_rows(), 1), (source.header_row or 1) - 1, None)
+    rows = ((line, [trim(as_text(cell)) for cell in row]) for line, row in lines if row.count("") < len(row))
     head = list(islice(((line, row) for line, row in rows if any(row)), HEAD_ROWS))
     return SheetTable(sheet, head, source) if head else None
 

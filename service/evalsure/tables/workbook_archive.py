@@ -41,7 +41,7 @@ def check_archive(data: memoryview, source: Source) -> dict[str, Formulas]:
             if "xl/workbook.xml" not in members:
                 raise source.unreadable(
                     "is a zip archive, but not an xlsx workbook. Unzip it and send the table, or save it as "
-                    "xlsx or CSV. For an Inspect log, run: inspect log dump LOG > log.json"
+                    "xlsx or CSV. For an Inspect log, set source=inspect."
                 )
             source.check_unpacked(sum(member.file_size for member in archive.infolist()))
             workbook, links = (

@@ -4,7 +4,6 @@ The readers, and pyarrow with them, are imported on first use.
 """
 
 from collections.abc import Sequence
-from mmap import mmap
 
 from evalsure.limits import Limits
 from evalsure.operation import Operation
@@ -37,7 +36,7 @@ def read_form(
     return assemble(_layout(operation), fields, files, limits)
 
 
-def read_multipart(operation: Operation, body: bytes | mmap, content_type: str, limits: Limits) -> Upload:
+def read_multipart(operation: Operation, body: bytes, content_type: str, limits: Limits) -> Upload:
     return read_form(operation, *split_form(body, content_type, _layout(operation).file_fields), limits)
 
 
@@ -48,7 +47,7 @@ def preview(fields: Sequence[tuple[str, str]], files: Sequence[UploadedFile], li
     return preview_file(fields, files, limits)
 
 
-def preview_multipart(body: bytes | mmap, content_type: str, limits: Limits) -> TablePreview:
+def preview_multipart(body: bytes, content_type: str, limits: Limits) -> TablePreview:
     return preview(*split_form(body, content_type, ("file",)), limits)
 
 

@@ -1,41 +1,77 @@
-"""A multipart body, split into fields and files. A file is a view of the body, never a copy."""
+"""A multipart body, split into fields and files. A file is a view of the body, not a copy."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from mmap import mmap
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
-from python_multipart.multipart import parse_options_header
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import MultipartParser, MultipartState, parse_options_header
 
+from evalsure.decoding import encoding_of
 from evalsure.stats.errors import InvalidInputError, TooLargeError, quote
 
 _MAX_PARTS = 30_000
 _MAX_HEADER_BYTES = 16_384
+_MAX_FIELD_BYTES = 2**24
+
+# The caller is told what is wrong with a body. The parser would log it as well.
+logging.getLogger("python_multipart").setLevel(logging.ERROR)
 
 
 @dataclass(frozen=True)
 class UploadedFile:
     field: str
-    """The form field: `file`, or the side of a two-file route, such as `train`."""
+    """The form field: `file`, `truth`, or the side of a two-file route, such as `train`."""
     name: str
-    content: bytes | memoryview | mmap
+    content: bytes | memoryview
+
+
+@dataclass
+class _Part:
+    headers: bytearray = field(default_factory=bytearray)
+    pieces: list[memoryview] = field(default_factory=list)
+
+    def content(self) -> bytes | memoryview:
+        return self.pieces[0] if len(self.pieces) == 1 else b"".join(self.pieces)
+
+    def names(self) -> tuple[bytes, bytes | None]:
+        for header in bytes(self.headers).splitlines():
+            key, _, value = header.partition(b":")
+            parameters = parse_options_header(value)[1]
+            if key.lower() == b"content-disposition" and b"name" in parameters:
+                return parameters[b"name"], parameters.get(b"filename")
+        raise _broken("a part has no name")
 
 
 def split_form(
-    body: bytes | mmap, content_type: str, file_fields: Collection[str]
+    body: bytes, content_type: str, file_fields: Collection[str]
 ) -> tuple[list[tuple[str, str]], list[UploadedFile]]:
-    fields, files = [], []
-    for field, filename, content in _parts(body, _boundary(content_type)):
-        if field not in file_fields:
-            fields.append((field, _text(field, content)))
-        elif filename or len(content):
-            if filename is None and len(content) < 256 and not {*b"\r\n{["} & {*content}:
+    texts, attached = [], []
+    for part in _parts(body, _boundary(content_type)):
+        (name, filename), content = part.names(), part.content()
+        form_field = name.decode(errors="replace")
+        if form_field not in file_fields:
+            if len(content) > _MAX_FIELD_BYTES:
                 message = (
-                    f"{field} holds the text {quote(_text(field, content))}, not a file. Attach the file "
-                    f"itself; with curl, put @ before its path: -F {field}=@PATH."
+                    f"The field {quote(form_field)} holds over 16 MB. Tables go in the form's file fields."
                 )
-                raise InvalidInputError(field, message)
-            files.append(UploadedFile(field, filename or field, content))
-    return fields, files
+                raise InvalidInputError(form_field, message)
+            texts.append((form_field, bytes(content)))
+        elif filename is None and 0 < len(content) < 256 and not {*b"\r\n{["} & {*content}:
+            raise InvalidInputError(
+                form_field,
+                f"{form_field} holds the text {quote(str(content, 'utf-8', 'replace'))}, not a file. Attach the "
+                f"file itself; with curl, put @ before its path: -F {form_field}=@PATH.",
+            )
+        elif filename or len(content):
+            attached.append((form_field, filename or name, content))
+    # Windows shells send forms in their own code page.
+    typed = b"".join(b" %b\n" % part[1] for part in (*texts, *attached))
+    encoding = "cp1252" if encoding_of(typed) == "cp1252" else "utf-8-sig"
+    return (
+        [(name, text.decode(encoding, "replace")) for name, text in texts],
+        [UploadedFile(name, file.decode(encoding, "replace"), content) for name, file, content in attached],
+    )
 
 
 def _boundary(content_type: str) -> bytes:
@@ -46,52 +82,37 @@ def _boundary(content_type: str) -> bytes:
             "This route takes multipart/form-data with a boundary, as curl -F file=@PATH sends it. "
             "JSON goes to the route without /upload.",
         )
-    return b"--" + parameters[b"boundary"]
+    return parameters[b"boundary"]
 
 
-def _parts(body: bytes | mmap, boundary: bytes) -> Iterator[tuple[str, str | None, memoryview]]:
-    view = memoryview(body)
-    at = body.find(boundary, 0)
-    for _ in range(_MAX_PARTS):
-        if at < 0:
-            raise _broken("it doesn't end with its boundary")
-        at += len(boundary)
-        if body[at : at + 2] == b"--":
-            return
-        headers_end = body.find(b"\r\n\r\n", at, at + _MAX_HEADER_BYTES)
-        if headers_end < 0:
-            raise _broken("a part has no headers")
-        end = body.find(b"\r\n" + boundary, headers_end + 2)
-        if end >= 0:
-            yield *_names(body[at:headers_end]), view[headers_end + 4 : end]
-        at = end + 2 if end >= 0 else end
-    raise TooLargeError(f"The form is past the limit of {_MAX_PARTS:,} parts. Join names with commas.")
+def _parts(body: bytes, boundary: bytes) -> list[_Part]:
+    parts: list[_Part] = []
 
+    def begin() -> None:
+        if len(parts) == _MAX_PARTS:
+            raise TooLargeError(
+                f"The form is past the limit of {_MAX_PARTS:,} parts. Join names with commas."
+            )
+        parts.append(_Part())
 
-def _names(headers: bytes) -> tuple[str, str | None]:
-    for header in headers.split(b"\r\n"):
-        key, _, value = header.partition(b":")
-        if key.strip().lower() == b"content-disposition":
-            parameters = parse_options_header(value.strip())[1]
-            if b"name" in parameters:
-                filename = parameters.get(b"filename")
-                return _decode(parameters[b"name"]), None if filename is None else _decode(filename)
-    raise _broken("a part has no name")
-
-
-def _decode(text: bytes) -> str:
-    """Windows shells send forms in their own code page."""
     try:
-        return text.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return text.decode("cp1252", "replace")
-
-
-def _text(field: str, content: memoryview) -> str:
-    if len(content) > 2**24:
-        message = f"The field {quote(field)} holds over 16 MB. Tables go in the form's file fields."
-        raise InvalidInputError(field, message)
-    return _decode(bytes(content))
+        parser = MultipartParser(
+            boundary,
+            {
+                "on_part_begin": begin,
+                "on_header_field": lambda data, start, end: parts[-1].headers.extend(data[start:end] + b":"),
+                "on_header_value": lambda data, start, end: parts[-1].headers.extend(data[start:end]),
+                "on_header_end": lambda: parts[-1].headers.extend(b"\n"),
+                "on_part_data": lambda data, start, end: parts[-1].pieces.append(memoryview(data)[start:end]),
+            },
+            max_header_size=_MAX_HEADER_BYTES,
+        )
+        parser.write(body)
+    except FormParserError:
+        raise _broken("a boundary or a part's headers are malformed") from None
+    if parser.state != MultipartState.END:
+        raise _broken("it doesn't end with its boundary")
+    return parts
 
 
 def _broken(cause: str) -> InvalidInputError:
