@@ -4,11 +4,12 @@ import argparse
 import platform
 from importlib.metadata import version
 
-from benchmarks import races, sizes, throughput
+from benchmarks import leaderboard, races, sizes, throughput
 from evalsure.stats.parallel import usable_cores
 
 PARTS = {
     "peers": (races.HEADER, races.run),
+    "leaderboard": (races.HEADER, leaderboard.run),
     "throughput": (throughput.HEADER, throughput.run),
     "defaults": (sizes.DEFAULTS_HEADER, sizes.defaults),
     "growth": (sizes.GROWTH_HEADER, sizes.growth),

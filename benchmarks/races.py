@@ -148,8 +148,12 @@ def _million_rows() -> Iterator[Race]:
 
 
 def run() -> Iterator[list[str]]:
+    return results([*_bootstraps(), _permutation(), *_million_rows()])
+
+
+def results(races: list[Race]) -> Iterator[list[str]]:
     with LiveServer() as server:
-        for race in (*_bootstraps(), _permutation(), *_million_rows()):
+        for race in races:
             ours = measure(server, race.call, repeats=9)
             seconds, theirs, best = min(((*peer.timed(), peer) for peer in race.peers), key=itemgetter(0))
             if not race.agrees(ours.answer, theirs):

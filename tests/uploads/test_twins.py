@@ -38,6 +38,7 @@ FURTHER = [
     ("bounds/mean", {"values": draw([True, False]), "method": "binomial", "side": "upper"}),
     ("bounds/mcdiarmid", {"differences": scores()}),
     ("bounds/rademacher", {"features": _rng.random((60, 3)).tolist(), "weight_norm": 2, "n_resamples": 50}),
+    ("tests/proportions", {"a": [1, 0, 1, 1], "b": [True, False, False]}),
     ("tests/sign", {"a": scores(), "b": scores(), "ties": 0}),
     ("tests/mcnemar", {"y_true": draw(["x", "y"]), "a": draw(["x", "y"]), "b": draw(["x", "y"])}),
     ("tests/mcnemar", {"a": draw([True, False]), "b": draw([True, False])}),

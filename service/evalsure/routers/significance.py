@@ -116,6 +116,7 @@ def welch_test(request: schemas.WelchRequest) -> TTest:
     "/proportions",
     result=schemas.ProportionsResult,
     example={"table": [[75, 30], [150, 20]], "higher_is_better": True},
+    upload_example={"a": [1, 1, 0, 1, 1, 1, 0, 1], "b": [0, 1, 0, 0, 1, 0, 0, 1]},
     cost=_proportions_cost,
 )
 def proportions_test(request: schemas.ProportionsRequest) -> ProportionsTest:
