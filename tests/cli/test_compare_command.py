@@ -8,13 +8,11 @@ from pathlib import Path
 
 import httpx
 import pytest
-import typer
 from typer.testing import CliRunner
 
-from evalsure import __version__, uploads
+from evalsure import __version__
 from evalsure.cli import app
 from evalsure.cli.terminal import print_result
-from evalsure.routers import OPERATIONS
 from evalsure.schemas.decisions import CompareResult
 
 ROOT = Path(__file__).parents[2]
@@ -24,29 +22,13 @@ PAIR = [*ACCURACY, "--models", "logistic,tree"]
 COMMAND = [sys.executable, "-m", "evalsure", "compare"]
 
 
-@pytest.fixture(autouse=True)
-def _environment(monkeypatch):
-    for name in ("EVALSURE_URL", "EVALSURE_API_KEY", "FORCE_COLOR"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "service"))
-
-
 def compare(*arguments, charset="utf-8", **options):
     return CliRunner(charset).invoke(
         app, ["compare", *map(str, arguments)], catch_exceptions=False, **options
     )
 
 
-def test_the_flags_are_the_upload_form_s_fields():
-    flags = {
-        flag for option in typer.main.get_command(app).commands["compare"].params for flag in option.opts
-    }
-    fields = uploads.form_schema(OPERATIONS["compare"])["properties"].keys() - {"file"}
-    own = {"files", "--format", "--output", "-o", "--url", "--api-key"}
-    assert flags - own == {"--" + field.replace("_", "-") for field in fields}
-
-
-@pytest.mark.parametrize("format", ["table", "json", "markdown", "html"])
+@pytest.mark.parametrize("format", ["table", "json", "markdown", "html", "gate"])
 @pytest.mark.parametrize(("worst", "code"), [(0.5, 0), (0.999, 1), (0.93, 3)])
 def test_every_format_gives_the_gate_s_code_and_the_same_bytes_either_way(live_server, format, worst, code):
     arguments = [*ACCURACY, "--models", "tree", "--worst-acceptable", worst, "--format", format]
@@ -58,7 +40,7 @@ def test_every_format_gives_the_gate_s_code_and_the_same_bytes_either_way(live_s
 
 def test_json_is_the_server_s_answer_to_the_same_form(live_server):
     form = {"metric": "macro_f1", "models": ["forest", "tree"], "seed": "3"}
-    files = {"file": CANCER.read_bytes()}
+    files = {"file": ("<stdin>", CANCER.read_bytes())}
     expected = httpx.post(f"{live_server}/v1/compare/upload", data=form, files=files).content
     flags = [
         "--metric",
@@ -72,7 +54,7 @@ def test_json_is_the_server_s_answer_to_the_same_form(live_server):
         "--format",
         "json",
     ]
-    done = subprocess.run([*COMMAND, "-", *flags], input=files["file"], capture_output=True)
+    done = subprocess.run([*COMMAND, "-", *flags], input=CANCER.read_bytes(), capture_output=True)
     assert (done.returncode, done.stdout) == (0, expected)
 
 

@@ -87,3 +87,34 @@ def test_a_bad_url_or_key_is_refused_without_quoting_the_key():
     with pytest.raises(ValueError, match="API key") as raised:
         Client(api_key="sec\nret")
     assert "sec" not in str(raised.value)
+
+
+@pytest.mark.parametrize("status", [408, 429, 502])
+def test_a_gateway_s_passing_trouble_is_tried_again(waits, status):
+    trouble = [httpx.Response(status, html="<h1>Proxy</h1>") for _ in range(2)]
+    assert client_getting(*trouble, httpx.Response(200, json=ANSWER)).mean_metric(values=[1, 2]).n == 2
+    assert waits == [0.5, 1]
+
+
+@pytest.mark.parametrize(
+    ("host", "is_proxied"),
+    [
+        ("127.0.0.1", False),
+        ("127.8.0.1", False),
+        ("localhost", False),
+        ("[::1]", False),
+        ("server.test", True),
+    ],
+)
+def test_a_loopback_call_never_goes_through_the_proxy(monkeypatch, host, is_proxied):
+    pools = []
+
+    def answer(transport, request):
+        pools.append(type(transport._pool).__name__)
+        return httpx.Response(200, json=ANSWER)
+
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", answer)
+    monkeypatch.setenv("http_proxy", "http://proxy.test:3128")
+    monkeypatch.setenv("no_proxy", "")
+    Client(f"http://{host}:8000").mean_metric(values=[1, 2])
+    assert pools == ["HTTPProxy" if is_proxied else "ConnectionPool"]

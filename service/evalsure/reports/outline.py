@@ -1,13 +1,13 @@
 """Any result as lines and tables without plots, for a terminal or a notebook."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evalsure.reports.compare import tables as compare_tables
 from evalsure.reports.compare import wording
 from evalsure.reports.numbers import Digits, p_value, percent, plain
-from evalsure.reports.page import Column, Table, Tone
+from evalsure.reports.page import Column, Table, Tone, left_out
 from evalsure.reports.text import shortened, visible
 from evalsure.schemas import flat
 from evalsure.schemas.base import Estimate, Result, ResultWarning
@@ -80,10 +80,11 @@ def _by_fields(result: Result, most_rows: int) -> Outline:
     matrices = {name: cell for name, cell in cells.items() if _is_matrix(cell)}
     shown = [("", _table(estimates, most_rows))]
     for name, rows in found.items():
-        is_curve = not any(key in flat.NAMING for row in rows[:1] for key in row)
+        if rows and name != "rows" and rows[0].keys().isdisjoint(flat.NAMING):
+            shown.append((name, _curve(rows)))
         # A table whose rows only name those of an inner one would say nothing more.
-        if any(key not in (*flat.NAMING, "n") for row in rows[:1] for key in row):
-            shown.append((name, _table(rows, _MOST_POINTS if is_curve and name != "rows" else most_rows)))
+        elif rows and rows[0].keys() - {*flat.NAMING, "n"}:
+            shown.append((name, _table(rows, most_rows)))
     shown += [(name, _matrix(matrix, cells.get("labels"), most_rows)) for name, matrix in matrices.items()]
     facts = [
         (name, _text(name, cell))
@@ -124,6 +125,15 @@ def _table(rows: list[flat.Cells], most_rows: int) -> Table:
         lambda row: ["" if row.get(name) is None else write(row[name]) for name, write in writers],
         most_rows,
     )
+
+
+def _curve(points: list[flat.Cells]) -> Table:
+    """Evenly spaced, and with both ends."""
+    if len(points) <= _MOST_POINTS:
+        return _table(points, _MOST_POINTS)
+    kept = [points[at * (len(points) - 1) // (_MOST_POINTS - 1)] for at in range(_MOST_POINTS)]
+    note = left_out(_MOST_POINTS, len(points), "row", "evenly spaced")
+    return replace(_table(kept, _MOST_POINTS), note=f"{note} The JSON result has them all.")
 
 
 def _columns(
@@ -168,7 +178,9 @@ def _text(name: str, cell: Any) -> str:
         return str(cell) if name in ("seed", "train", "test", "validation") else plain(cell)
     if name.endswith(("p_value", "adjusted")):
         return p_value(cell)
-    return plain(float(f"{cell:.4g}") if abs(cell) < 1000 else round(cell))
+    rounded = float(f"{cell:.4g}") if abs(cell) < 1000 else round(cell)
+    # A rate that is nearly perfect must not look perfect.
+    return Digits(4, thresholds=(1,)).number(cell) if rounded == 1 != cell else plain(rounded)
 
 
 def _listed(texts: Sequence[str], has_more: bool) -> str:

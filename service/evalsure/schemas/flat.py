@@ -37,7 +37,7 @@ def tables(part: BaseModel) -> dict[str, list[Cells]]:
             if isinstance(item, BaseModel) and not isinstance(item, Estimate):
                 keys = {key: cell for key, cell in item if key in (*NAMING, "n")} if item is not value else {}
                 for path, rows in tables(item).items():
-                    found.setdefault(f"{name}.{path}", []).extend(keys | row for row in rows)
+                    found.setdefault(f"{name}.{path}", []).extend(_within(keys, row) for row in rows)
     if not found and (columns := _columns_by_row(part)):
         return {"rows": list(_rows(columns))}
     return dict(sorted(found.items(), key=lambda entry: entry[0].count(".")))
@@ -75,6 +75,10 @@ def numbers(value: object, path: tuple[object, ...] = ()) -> Iterator[tuple[str,
                 yield from numbers(item, (*path, *names))
     elif isinstance(value, int | float):
         yield key, float(value)
+
+
+def _within(outer: Cells, row: Cells) -> Cells:
+    return {f"outer_{key}" if key in row else key: cell for key, cell in outer.items()} | row
 
 
 def _fields(part: BaseModel) -> Iterator[tuple[str, Any]]:

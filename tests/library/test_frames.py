@@ -1,0 +1,105 @@
+"""Arrays and data frames as a notebook has them, through the functions and through the client."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from sklearn.metrics import log_loss
+
+import evalsure
+
+SCORES = pd.DataFrame({"y_true": [1, 1, 0, 0], "score": np.float32([0.7, 0.9, 0.2, 0.1])})
+
+
+def test_a_float32_score_of_0_7_reaches_a_threshold_of_0_7(caller):
+    for threshold in (0.7, np.float32(0.7)):
+        question = {"threshold": threshold, "metrics": ["recall"]}
+        sent = caller.classification_metrics(y_true=SCORES.y_true, y_score=SCORES.score, **question)
+        filed = caller.classification_metrics(file=SCORES, y_score="score", **question)
+        assert sent.metrics["recall"].value == filed.metrics["recall"].value == 1
+
+
+def test_where_finds_a_float32_and_takes_several_values(caller):
+    result = caller.mean_metric(file=SCORES, values="y_true", where={"score": [np.float32(0.7), 0.2, 0.1]})
+    assert (result.n, result.metrics["mean"].value) == (3, pytest.approx(1 / 3))
+
+
+@pytest.mark.parametrize("truth", [[1, 0, 0, 0], np.array([1.0, 0, 0, 0]), np.array([1, 0, 0, 0], bool)])
+def test_a_comparison_s_booleans_go_with_0_1_labels(caller, truth):
+    for predicted in (SCORES.score >= 0.5, [1, 1, 0, 0]):
+        result = caller.classification_metrics(y_true=truth, y_pred=predicted, pos_label=predicted[0])
+        assert result.confusion_matrix == [[2, 1], [0, 1]]
+    models = {"low": SCORES.score >= 0.15, "high": [1, 0, 0, 0]}
+    ranking = caller.compare(y_true=truth, models=models, metric="accuracy").ranking
+    assert [(each.model, each.estimate.value) for each in ranking] == [("high", 1), ("low", 0.5)]
+
+
+def test_booleans_are_not_passed_off_as_other_labels(caller):
+    with pytest.raises(evalsure.ProblemError):
+        caller.classification_metrics(y_true=[1, 2, 1, 2], y_pred=SCORES.score >= 0.5)
+
+
+def test_shift_pairs_columns_by_name(caller, rng):
+    reference = pd.DataFrame({"age": rng.normal(50, 9, 200), "dose, mg": rng.random(200)})
+    swapped = reference[["dose, mg", "age"]].sample(frac=1, random_state=0)
+    for result in (
+        caller.check_shift(reference=reference, current=swapped),
+        caller.check_shift(reference={"features": reference}, current={"features": swapped}),
+        caller.check_shift(reference=pa.table(reference), current=pa.table(reference).select([1, 0])),
+    ):
+        assert [(each.name, each.ks_statistic) for each in result.features] == [("age", 0), ("dose, mg", 0)]
+    assert caller.check_shift(reference=reference.to_numpy(), current=swapped.to_numpy()).shifted
+    with pytest.raises(ValueError, match="only one has 'age', 'years'"):
+        caller.check_shift(reference=reference, current=reference.rename(columns={"age": "years"}))
+
+
+def test_leakage_pairs_columns_by_name(caller):
+    train = pd.DataFrame({"a": [1, 2, 3], "b": [4, 5, 6]})
+    result = caller.check_leakage(train={"features": train}, test={"features": train[["b", "a"]][:2]})
+    assert result.duplicate_rows == 2
+
+
+def test_probabilities_named_in_another_order_than_the_labels_are_refused(caller):
+    truth, proba = ["cat", "dog", "dog"], pd.DataFrame({"dog": [0.1, 0.8, 0.7], "cat": [0.9, 0.2, 0.3]})
+    with pytest.raises(ValueError, match="'dog', 'cat'"):
+        caller.probability_metrics(y_true=truth, y_proba=proba, labels=["cat", "dog"])
+    result = caller.probability_metrics(y_true=truth, y_proba=proba, labels=proba.columns)
+    assert result.metrics["log_loss"].value == pytest.approx(log_loss(truth, proba[["cat", "dog"]]))
+
+
+def test_a_column_in_another_order_is_refused_where_rows_pair(caller):
+    a = pd.Series([3.0, 1, 2])
+    with pytest.raises(ValueError, match="different orders"):
+        caller.compare(y_true=a, models={"new": a.sort_values(), "old": a}, metric="mse")
+    assert caller.welch_test(a=a, b=a.sort_values()).difference.value == 0
+
+
+def test_a_named_column_is_a_slice(caller):
+    result = caller.mean_metric(values=[1, 2, 3, 5], slices=pd.Series(list("aabb"), name="site"))
+    assert [(part.by, part.metrics["mean"].value) for part in result.slices] == [("site", 1.5), ("site", 4)]
+
+
+def test_a_model_is_never_lost_to_its_namesake(caller):
+    with pytest.raises(ValueError, match="twice"):
+        caller.select(models=pd.DataFrame([[1, 2]], columns=["a", "a"]))
+    with pytest.raises(ValueError, match="same as text"):
+        caller.select(models={1: [1], "1": [2]})
+
+
+def test_a_frame_goes_as_parquet_whatever_its_other_columns_hold(caller):
+    frame = pd.DataFrame(
+        {
+            0: [0.1 + 0.2, 0.5, 0.7],
+            "mixed": [1, "a", None],
+            "things": [object(), {}, {}],
+            "empty": [{}, {}, {}],
+            "month": pd.period_range("2025-01", periods=3, freq="M"),
+            "band": pd.cut([1, 2, 9], [0, 5, 10]),
+        },
+        index=pd.Index(["007", "7", "x"], name="user"),
+    )
+    assert caller.preview(frame).format == "parquet"
+    result = caller.mean_metric(file=frame, values="0", slices=["month", "band"], groups="user")
+    assert result.n_groups == 3
+    means = {part.slice: part.metrics["mean"].value for part in result.slices}
+    assert (means["2025-01"], means["(5, 10]"]) == (0.1 + 0.2, 0.7)
