@@ -9,6 +9,7 @@ class Methods(Connection):
     preview = staticmethod(functions.preview)
     compare = functions.compare
     select = functions.select
+    leaderboard = functions.leaderboard
     classification_metrics = functions.classification_metrics
     score_metrics = functions.score_metrics
     probability_metrics = functions.probability_metrics
@@ -17,6 +18,7 @@ class Methods(Connection):
     sign_test = functions.sign_test
     paired_t_test = functions.paired_t_test
     welch_test = functions.welch_test
+    proportions_test = functions.proportions_test
     wilcoxon_test = functions.wilcoxon_test
     permutation_test = functions.permutation_test
     mcnemar_test = functions.mcnemar_test

@@ -19,6 +19,9 @@ from evalsure.schemas.checks import (
 from evalsure.schemas.decisions import (
     CompareResult, SelectResult
 )
+from evalsure.schemas.leaderboard import (
+    LeaderboardResult
+)
 from evalsure.schemas.metrics import (
     ClassificationResult, MeanMetricResult, MetricsResult, ScoresResult
 )
@@ -30,7 +33,7 @@ from evalsure.schemas.resample import (
 )
 from evalsure.schemas.significance import (
     AdjustResult, CorrectedTResult, DeLongResult, FiveByTwoResult, FriedmanResult, McNemarResult,
-    PairedTResult, PermutationResult, SignResult, WelchResult, WilcoxonResult
+    PairedTResult, PermutationResult, ProportionsResult, SignResult, WelchResult, WilcoxonResult
 )
 
 _P = ParamSpec("_P")
@@ -97,6 +100,15 @@ def select(
     n_resamples: Integer | None = ..., **options: Unpack[_Options6]
 ) -> SelectResult:
     """Choose among fitted candidates, and estimate the winner's risk honestly."""
+
+@_call
+def leaderboard(
+    *, seed: Integer | None = ..., a: Values | None = ..., b: Values | None = ...,
+    outcome: Values | None = ..., groups: Values | None = ..., counts: Values | None = ...,
+    weights: Values | None = ..., confidence: Number | None = ..., position_bias: Flag | None = ...,
+    **options: Unpack[_Options4]
+) -> LeaderboardResult:
+    """Rate and rank models from pairwise battles."""
 
 @_call
 def classification_metrics(
@@ -176,6 +188,14 @@ def welch_test(
     **options: Unpack[_Options4]
 ) -> WelchResult:
     """Welch's t-test."""
+
+@_call
+def proportions_test(
+    *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
+    "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
+    table: Values | None = ..., **options: Unpack[_Options4]
+) -> ProportionsResult:
+    """Fisher's exact test of two rates."""
 
 @_call
 def wilcoxon_test(
