@@ -29,6 +29,12 @@ def labels(read):
         (jsonl([{"a": 2**70 + 1, "b": 1.0}, {"a": 1, "b": "2"}]), [2**70 + 1, 1], [1, 2]),
         (parquet({"a": pa.array([2**64 - 1], pa.uint64()), "b": [2.0]}), [2**64 - 1], [2]),
         (parquet({"a": pa.array(["x "]).dictionary_encode(), "b": [2]}), ["x"], ["2"]),
+        (
+            parquet({"a": pa.DictionaryArray.from_arrays([2, 0], ["7", "unused", "3"]), "b": ["1", " 1"]}),
+            [3, 7],
+            [1, 1],
+        ),
+        (parquet({"a": ["z", "y", "x"], "b": ["y ", "w", "y"]}, row_group_size=2), [*"zyx"], [*"ywy"]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -38,7 +38,8 @@ def blank_labels(column: Column) -> Flags:
 def _blank_or(column: Column, words: Iterable[str]) -> Flags:
     if not column.is_text:
         return column.blank()
-    return flags(pc.is_in(column.cells, pa.array(["", None, *words], pa.string()), skip_nulls=False))
+    blanks = pa.array(["", None, *words], pa.string())
+    return column.texts_where(lambda texts: pc.is_in(texts, blanks, skip_nulls=False))
 
 
 def _stated(column: Column) -> Flags:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from evalsure.stats.arrays import Flags, Ints
 from evalsure.stats.errors import MAX_FAULTS, Fault, InvalidInputError, quote
-from evalsure.tables.table import Table
+from evalsure.tables.table import Table, decoded
 
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
 
@@ -26,24 +27,37 @@ class Column:
     name: str
     field: str
     """The form field that named it."""
-    cells: pa.ChunkedArray
+    stored: pa.ChunkedArray
+    """Text may still be the file's dictionary, which labels are read from without spelling out each row."""
     records: Ints | None = None
 
+    @cached_property
+    def cells(self) -> pa.ChunkedArray:
+        return decoded(self.stored)
+
     def __len__(self) -> int:
-        return len(self.cells)
+        return len(self.stored)
 
     @property
     def is_text(self) -> bool:
-        return bool(pa.types.is_string(self.cells.type))
+        return bool(pa.types.is_string(self.stored.type) or pa.types.is_dictionary(self.stored.type))
 
     @property
     def is_list(self) -> bool:
-        return bool(pa.types.is_large_list(self.cells.type))
+        return bool(pa.types.is_large_list(self.stored.type))
+
+    def texts_where(self, test: Callable[[Cells], Cells]) -> Flags:
+        """The rows whose text is null or passes the test."""
+        if pa.types.is_dictionary(self.stored.type) and not any(
+            pc.any(test(chunk.dictionary)).as_py() for chunk in self.stored.chunks
+        ):
+            return np.zeros(len(self), bool)
+        return flags(test(self.cells), nulls=True)
 
     def blank(self) -> Flags:
-        cells = self.cells
         if self.is_text:
-            return flags(pc.equal(pc.binary_length(cells), 0), nulls=True)
+            return self.texts_where(lambda texts: pc.equal(pc.binary_length(texts), 0))
+        cells = self.cells
         if pa.types.is_floating(cells.type) or cells.null_count:
             return flags(pc.is_null(cells, nan_is_null=True))
         return np.zeros(len(cells), bool)
@@ -60,7 +74,7 @@ class Column:
     def keep(self, rows: Flags) -> "Column":
         if rows.all():
             return self
-        return replace(self, cells=self.cells.filter(rows), records=kept_records(self.records, rows))
+        return replace(self, stored=self.stored.filter(rows), records=kept_records(self.records, rows))
 
     def text_at(self, row: int) -> str:
         return as_texts(self.cells.slice(row, 1))[0]
@@ -85,7 +99,7 @@ class Column:
         )
 
     def reject_nested(self) -> None:
-        if pa.types.is_nested(self.cells.type) or pa.types.is_binary(self.cells.type):
+        if pa.types.is_nested(self.stored.type) or pa.types.is_binary(self.stored.type):
             nested = (row for row in range(len(self)) if self.text_at(row).startswith(("[", "{")))
             cure = (
                 "Save the part that you need as a column of its own."

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from evalsure.stats.arrays import MAX_EXACT_INTEGER, Ints
+from evalsure.stats.arrays import MAX_EXACT_INTEGER, Ints, blocks
 from evalsure.stats.labels import Label, Labels, encode_integers
 from evalsure.tables.column import Column, as_strings, as_text, encode, matching, to_numpy
 
@@ -54,7 +54,7 @@ def read_labels(
 
 def _encode(column: Column) -> _Encoded:
     column.reject_nested()
-    cells, kind = column.cells, column.cells.type
+    cells, kind = column.stored, column.stored.type
     if pa.types.is_boolean(kind):
         codes, present = encode_integers(to_numpy(cells).astype(np.int64))
         return _Encoded(codes, present.astype(bool))
@@ -65,7 +65,7 @@ def _encode(column: Column) -> _Encoded:
         column.reject(np.isfinite(numbers) & (np.abs(numbers) >= MAX_EXACT_INTEGER), _lost_digits, most=1)
         if np.isfinite(numbers).all() and (numbers == np.floor(numbers)).all():
             return _Encoded(*encode_integers(numbers.astype(np.int64)))
-    codes, distinct = encode(cells)
+    codes, distinct = _file_codes(cells) if pa.types.is_dictionary(kind) else encode(cells)
     texts = as_strings(distinct)
     if (rounded := matching(texts, _ROUNDED_ID)).any():
         column.reject(rounded[codes], _lost_digits, most=1)
@@ -73,6 +73,20 @@ def _encode(column: Column) -> _Encoded:
         # How a CSV file keeps a spreadsheet from turning 007 into 7.
         texts = pc.replace_substring_regex(texts, '^="([^"]+)"$', r"\1")
     return _Encoded(codes, texts, column.table.source.decimal == "," or column.table.delimiter == ";")
+
+
+def _file_codes(stored: pa.ChunkedArray) -> tuple[Ints, pa.Array]:
+    """Without the dictionary's texts that no row has, and in order, so that `_join` needn't renumber rows."""
+    whole = stored.combine_chunks() if stored.num_chunks != 1 else stored.chunk(0)
+    indices, order = to_numpy(whole.indices), to_numpy(pc.sort_indices(whole.dictionary))
+    occurs, codes = np.zeros(len(order), bool), np.empty(len(order), np.int64)
+    for (part,) in blocks(indices):
+        occurs[part] = True
+        if occurs.all():
+            break
+    present = order[occurs[order]]
+    codes[present] = np.arange(len(present))
+    return to_numpy(pa.array(codes).take(whole.indices)), whole.dictionary.take(present)
 
 
 def _lost_digits(found: str) -> str:

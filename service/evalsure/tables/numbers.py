@@ -25,7 +25,7 @@ def read_numbers(column: Column, value_map: ValueMap, *, allow_booleans: bool = 
         return _renumbered(to_numpy(as_strings(column.cells).cast(pa.float64())), value_map)
     if pa.types.is_boolean(kind) and allow_booleans and not value_map:
         return to_numpy(column.cells).astype(np.float64)
-    column = replace(column, cells=as_strings(column.cells))
+    column = replace(column, stored=as_strings(column.cells))
     if not value_map:
         return _from_text(column, allow_booleans)
     keys, cells = list(value_map), column.cells
@@ -88,5 +88,5 @@ def _from_lists(column: Column) -> Floats:
         lambda found: f"Expected {max(widths[0], 1)} numbers, as many as in the first row, not {found}.",
     )
     records = np.repeat(kept_records(column.records, np.ones(len(column), bool)), widths[0])
-    items = replace(column, cells=pc.list_flatten(lists), records=records)
+    items = replace(column, stored=pc.list_flatten(lists), records=records)
     return read_numbers(items, {}).reshape(len(column), -1)

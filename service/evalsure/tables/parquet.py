@@ -10,9 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from evalsure.stats.errors import InvalidInputError, quote
-from evalsure.tables.column import trimmed
 from evalsure.tables.names import loose
-from evalsure.tables.parquet_cells import LISTS, part_of, plain, text_bytes
+from evalsure.tables.parquet_cells import LISTS, joined, part_of, plain, text_bytes
 from evalsure.tables.records import Path
 from evalsure.tables.table import Block, Source, Table
 
@@ -73,8 +72,7 @@ class ParquetTable(Table):
                 chunks[position] = [
                     pa.array(np.arange(self._range.start, self._range.stop, self._range.step))
                 ]
-        columns = [pa.chunked_array(chunks[at] or [pa.array([], pa.string())]) for at in positions]
-        return Block([trimmed(cells) if cells.type == pa.string() else cells for cells in columns])
+        return Block([joined(chunks[at]) for at in positions])
 
     def _batches(self, names: list[str]) -> Iterator[pa.RecordBatch]:
         wanted, prefixes = set(names), tuple(f"{name}." for name in names)

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalsure.tables.column import as_text, to_numpy
+from evalsure.tables.column import as_text, to_numpy, trimmed
 
 LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 _PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -33,6 +33,10 @@ def plain(cells: pa.Array) -> pa.Array:
     if isinstance(cells, pa.ExtensionArray):
         cells = cells.storage
     if pa.types.is_dictionary(cells.type):
+        words = plain(cells.dictionary)
+        if words.type == pa.string() and not cells.null_count and not words.null_count:
+            words = trimmed(pa.chunked_array([words])).chunk(0)
+            return pa.DictionaryArray.from_arrays(cells.indices.cast(pa.int32()), words, safe=False)
         cells = cells.dictionary_decode()
     kind, types = cells.type, pa.types
     if types.is_floating(kind):
@@ -57,6 +61,14 @@ def plain(cells: pa.Array) -> pa.Array:
     except pa.ArrowInvalid:
         return texts.view(pa.binary())
     return texts
+
+
+def joined(chunks: list[pa.Array]) -> pa.ChunkedArray:
+    """The results of `plain` as one column, which stays a dictionary only if all of them are."""
+    if len({chunk.type for chunk in chunks}) > 1:
+        chunks = [each.dictionary_decode() if pa.types.is_dictionary(each.type) else each for each in chunks]
+    cells = pa.chunked_array(chunks or [pa.array([], pa.string())])
+    return trimmed(cells) if cells.type == pa.string() else cells
 
 
 def _as_doubles(numbers: pa.Array) -> pa.Array:

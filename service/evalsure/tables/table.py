@@ -73,9 +73,18 @@ class Source:
 class Block:
     """Some columns of a table. Text is trimmed; a nested value is a list, or else JSON as binary."""
 
-    cells: list[pa.ChunkedArray]
+    stored: list[pa.ChunkedArray]
+    """As `cells`, but text without nulls may still be a dictionary."""
     records: Ints | None = None
     """Each row's number among the file's records, from 0. None where no record was skipped."""
+
+    @cached_property
+    def cells(self) -> list[pa.ChunkedArray]:
+        return list(map(decoded, self.stored))
+
+
+def decoded(stored: pa.ChunkedArray) -> pa.ChunkedArray:
+    return stored.cast(pa.string()) if pa.types.is_dictionary(stored.type) else stored
 
 
 class Table(ABC):
@@ -110,7 +119,7 @@ class Table(ABC):
         if all(position in self._held for position in positions):
             return Block([self._held[position] for position in positions], self._held_records)
         block = self.read(positions)
-        self._n_rows = len(block.cells[0])
+        self._n_rows = len(block.stored[0])
         if not self._n_rows:
             raise self.source.unreadable("has a header but no rows. Send at least one row under it.")
         return block
@@ -118,7 +127,7 @@ class Table(ABC):
     def hold(self, positions: Sequence[int]) -> None:
         """Read these columns in one pass, for several uses. With none, let go of those that are held."""
         block = self.columns(positions)
-        self._held, self._held_records = dict(zip(positions, block.cells, strict=True)), block.records
+        self._held, self._held_records = dict(zip(positions, block.stored, strict=True)), block.records
 
     def scan(self, positions: Sequence[int]) -> Iterator[Block]:
         """The rows a part at a time, where the format allows. The caller may drop positions in between."""
@@ -126,7 +135,7 @@ class Table(ABC):
 
     @property
     def n_rows(self) -> int:
-        return self._n_rows or len(self.columns([0]).cells[0])
+        return self._n_rows or len(self.columns([0]).stored[0])
 
     def check_used(self, positions: Sequence[int]) -> None:  # noqa: B027
         """Refuse columns that can be shown, but not computed with."""

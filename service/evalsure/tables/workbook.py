@@ -64,8 +64,8 @@ class SheetTable(GridTable):
         rows = slice(None) if block.records is None else block.records
         for at, position in enumerate(positions):
             if self.stored_as_number[position][rows].all():
-                cells = block.cells[at]
-                block.cells[at] = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
+                cells = block.stored[at]
+                block.stored[at] = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
         return block
 
     def load(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:

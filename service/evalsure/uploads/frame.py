@@ -35,8 +35,8 @@ class Frame:
         used = list(dict.fromkeys([*(at for found in positions.values() for at in found), *conditions]))
         table.check_used(used)
         block = table.read(used)
-        cells = dict(zip(used, block.cells, strict=True))
-        if not len(block.cells[0]):
+        cells = dict(zip(used, block.stored, strict=True))
+        if not len(block.stored[0]):
             raise table.source.unreadable("has a header but no rows. Send at least one row under it.")
 
         def column(position: int, field: str) -> Column:

@@ -67,7 +67,7 @@ def _describe(column: Column) -> ColumnPreview:
         values |= dict.fromkeys(filter(None, _texts(found[: _VALUES + 2])))
         if len(values) > _VALUES:
             break
-    head = replace(column, cells=column.cells[:_GUESS_ROWS], records=None)
+    head = replace(column, stored=column.cells[:_GUESS_ROWS], records=None)
     return ColumnPreview(
         name=column.name, kind=_kind(head), values=list(values)[:_VALUES], more_values=len(values) > _VALUES
     )
