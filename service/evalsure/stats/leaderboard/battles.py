@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats, Ints, common_length, reject_where
+from evalsure.stats.arrays import Floats, Ints, blocks, common_length, reject_where
 from evalsure.stats.errors import list_some, quote
 from evalsure.stats.labels import Labels, encode_integers
 from evalsure.stats.results import Caveat, Caveats
@@ -46,7 +46,7 @@ class Battles:
         models = sorted({str(name) for side in (a, b) for name in side.names})
         position = {name: index for index, name in enumerate(models)}
         first, second = (
-            np.array([position[str(name)] for name in side.names])[side.codes] for side in (a, b)
+            _recoded(side.codes, [position[str(name)] for name in side.names]) for side in (a, b)
         )
         reject_where(
             first == second,
@@ -58,7 +58,21 @@ class Battles:
         )
         sample = Sample.of(n_rows, counts=counts, weights=weights, groups=groups)
         battles = cls(models, first, second, outcome, sample)
-        return battles if counts is None and weights is None else battles._with_mass()
+        if counts is not None or weights is not None:
+            return battles._with_mass()
+        return battles._counted() if sample.is_simple and n_rows > 3 * len(models) ** 2 else battles
+
+    def _counted(self) -> "Battles":
+        """One row for each pair's wins, ties and losses, if there is no other outcome: fewer to add up."""
+        k, kinds = len(self.models), np.empty(len(self.a), np.int64)
+        for kind, a, b, outcome in blocks(kinds, self.a, self.b, self.outcome):
+            halves = (2 * outcome).astype(np.int64)
+            if (halves != 2 * outcome).any():
+                return self
+            kind[:] = (a * k + b) * 3 + halves
+        counts = np.bincount(kinds, minlength=3 * k * k).reshape(k, k, 3)
+        a, b, halves = met = np.nonzero(counts)
+        return Battles(self.models, a, b, halves / 2, Sample.of(len(a), counts=counts[met]))
 
     def _with_mass(self) -> "Battles":
         if self.sample.has_mass.all():
@@ -104,6 +118,10 @@ class Battles:
     @cached_property
     def losses(self) -> Floats:
         return np.maximum(self.mass - self.wins, 0.0)
+
+
+def _recoded(codes: Ints, positions: list[int]) -> Ints:
+    return codes if positions == list(range(len(positions))) else np.array(positions)[codes]
 
 
 def by_model(table: Floats) -> Floats:

@@ -14,7 +14,7 @@ from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.leaderboard.battles import by_model
 
 _MAX_STEPS = 200
-_CONVERGED = 1e-6
+_CONVERGED = 1e-5
 # Past this ratio between the best and the worst known differences, rounding would swamp the variances.
 _MAX_CONDITION = 1e10
 
@@ -26,7 +26,7 @@ class Fit:
     """Side a's, by pair."""
     loss_chance: Floats
     inverse_information: Floats
-    """With one model's strength held at 0, since only differences are identified."""
+    """With one model's strength held fixed, since only differences are identified."""
 
 
 def fit(wins: Floats, losses: Floats, *, position_bias: bool) -> Fit:
@@ -34,6 +34,11 @@ def fit(wins: Floats, losses: Floats, *, position_bias: bool) -> Fit:
     mass, k = wins + losses, len(wins)
     free = np.flatnonzero(np.append(np.arange(k) != by_model(mass).argmax(), position_bias))
     parameters, step, inverse = np.zeros(k + 1), np.zeros(k + 1), np.zeros((k + 1, k + 1))
+    # Start from the log-odds of each model's whole record.
+    parameters[:k] = np.log(wins.sum(axis=1) + losses.sum(axis=0)) - np.log(
+        losses.sum(axis=1) + wins.sum(axis=0)
+    )
+    parameters[:k] *= (k - 1) / k
     met, moved = mass > 0, math.inf
     for _ in range(_MAX_STEPS):
         log_odds = _log_odds(parameters)
