@@ -27,7 +27,7 @@ _COST_LIMITS = (
     ("classes", "classes", "Check that these are labels, not scores or ids."),
     ("models", "models", "Send a shortlist."),
     ("indices", "numbers in the response", "Ask for fewer splits or slices."),
-    ("resampled_rows", "rows × resamples", "Lower n_resamples."),
+    ("resampled_rows", "units of work", "Send fewer rows, columns or slices, or ask for less at a time."),
 )
 
 
@@ -70,11 +70,14 @@ class Limits(BaseModel):
             and cost.resampled_rows <= self.max_resampled_rows
         )
 
-    def check(self, cost: Cost) -> None:
+    def check(self, cost: Cost, *, resamples: bool = False) -> None:
+        """`resamples` says that fewer of those would bring the work within the limit."""
         if self.allows(cost):
             return
         for name, what, cure in _COST_LIMITS:
             if (asked := getattr(cost, name)) > getattr(self, f"max_{name}"):
+                if resamples and name == "resampled_rows":
+                    what, cure = "rows × resamples", "Lower n_resamples."
                 amount = f"{asked:,.0f}" if asked < 10**18 else "over 10^18"
                 raise self.exceeded(f"max_{name}", f"The request needs {amount} {what}", cure)
 

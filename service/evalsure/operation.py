@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, get_type_hints
 
-from evalsure.limits import Cost
+from evalsure.limits import Cost, Limits
 from evalsure.schemas.base import Request, Result
 
 AnyRequest = TypeVar("AnyRequest", bound=Request)
@@ -28,6 +28,13 @@ class Operation:
     def cost(self, request: Request) -> Cost:
         cost = self.extra_cost(request) if self.extra_cost else Cost()
         return replace(cost, rows=max(cost.rows, request.count_rows()))
+
+    def checked_cost(self, request: Request, limits: Limits) -> Cost:
+        """The cost, or a refusal whose cure would work for this request."""
+        if not limits.allows(cost := self.cost(request)):
+            once = request.model_copy(update={"n_resamples": 1})
+            limits.check(cost, resamples=self.cost(once).resampled_rows <= limits.max_resampled_rows)
+        return cost
 
 
 @dataclass(frozen=True)

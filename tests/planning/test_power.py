@@ -134,3 +134,14 @@ def test_mcnemar_power_counts_a_p_value_that_equals_alpha(api, n, wins):
     body = {"test": "mcnemar", "difference": 0.8, "discordance": 1, "alternative": "greater"}
     found = api.ok("plan/power", **body, n=n, alpha=alpha)
     assert found["power"] == pytest.approx(stats.binom.sf(wins - 1, n, 0.9))
+
+
+@pytest.mark.parametrize("spread", [{"std": 0.3}, {"test": "mcnemar", "discordance": 0.1}])
+@pytest.mark.parametrize(("looks", "adaptive", "shares"), [(30, False, 30), (6, True, 64), (50, True, 2**50)])
+def test_a_test_set_that_is_used_again_is_planned_at_each_looks_alpha(api, spread, looks, adaptive, shares):
+    body = {"difference": 0.02, "power": 0.8, **spread}
+    plan = api.ok("plan/power", **body, looks=looks, adaptive=adaptive)
+    z = stats.norm.isf(0.025 / shares) + stats.norm.ppf(0.8)
+    assert plan["alpha_per_look"] == 0.05 / shares
+    assert plan["n"] == pytest.approx(spread.get("discordance", 0.09) * (z / 0.02) ** 2, rel=0.04)
+    assert "/looks" in api.refused("plan/power", **body, looks=51, adaptive=True)

@@ -56,7 +56,7 @@ def _admitted(operation: Operation, arguments: Arguments) -> Iterator[tuple[Requ
             body = _body(operation.request, arguments)
         with jobs.read_from(upload) as reading:
             request = jobs.validate(operation, body, limits)
-            limits.check(operation.cost(request))
+            operation.checked_cost(request, limits)
             yield request, reading
 
 

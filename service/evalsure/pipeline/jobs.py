@@ -80,8 +80,7 @@ def answer_if_within(job: Job, limits: Limits, ceiling: Limits) -> Reply | None:
             request = validate(operation, fields, limits)
             # Columns that came as lists are arrays now, and the lists are several times their size.
             del fields
-            cost = operation.cost(request)
-            limits.check(cost)
+            cost = operation.checked_cost(request, limits)
             if not ceiling.allows(cost):
                 return None
             reply = respond(operation, request, job.format, reading)

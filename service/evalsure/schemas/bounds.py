@@ -67,6 +67,10 @@ class MeanBoundRequest(DeviationRequest, BoundedValuesRequest):
         description="`binomial` needs every value to be `low` or `high`, and `betting` needs `values`.",
     )
 
+    def idle_fields(self) -> dict[str, str]:
+        is_used = self.method == "empirical_bernstein"
+        return {} if is_used else {"variance": "only the method empirical_bernstein uses it"}
+
 
 class SequentialBoundRequest(BoundedValuesRequest):
     values: ValueColumn = Field(description="Every loss or score so far, in arrival order.")

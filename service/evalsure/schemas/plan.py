@@ -7,7 +7,7 @@ from pydantic import Field
 from evalsure.schemas.base import Request, Result
 from evalsure.schemas.columns import ValueColumn
 from evalsure.schemas.forms import OneOf
-from evalsure.schemas.scalars import Fraction, NonNegative, Number, Positive, PositiveCount, Probability
+from evalsure.schemas.scalars import Flag, Fraction, NonNegative, Number, Positive, PositiveCount, Probability
 from evalsure.stats.planning.power import PlannedTest
 from evalsure.stats.planning.validation_size import SizeMethod
 from evalsure.stats.significance.evidence import Alternative
@@ -34,6 +34,13 @@ class ValidationSizeRequest(Request):
     design_effect: Annotated[Number, Field(ge=1e-6, le=1e15)] = Field(
         1.0, description="How many grouped rows are worth one independent row, as `metrics/mean` reports."
     )
+
+    def idle_fields(self) -> dict[str, str]:
+        if self.method == "hoeffding":
+            return dict.fromkeys(
+                ("std", "proportion", "values"), "the method hoeffding uses only low and high"
+            )
+        return dict.fromkeys(("low", "high"), "only the method hoeffding uses the range")
 
 
 class ValidationSizeResult(Result):
@@ -70,6 +77,12 @@ class PowerRequest(Request):
         0.0,
         description="How much worse a may be. The null is a − b = −`margin` (+`margin` with `less`).",
     )
+    looks: PositiveCount = Field(
+        1, description="How many gates the test set will decide in all. Each runs at `alpha` / `looks`."
+    )
+    adaptive: Flag = Field(
+        False, description="As in `compare`: each gate runs at `alpha` / 2^`looks`, for up to 50 looks."
+    )
 
 
 class PowerResult(Result):
@@ -78,3 +91,4 @@ class PowerResult(Result):
     n: int = Field(description="As sent, or the fewest rows that have this power.")
     power: float = Field(description="As sent, or the chance of a significant result.")
     achieved_power: float = Field(description="The power at `difference` and `n`, which is a whole number.")
+    alpha_per_look: float = Field(description="The level of each test, given `looks` and `adaptive`.")

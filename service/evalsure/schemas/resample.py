@@ -85,6 +85,14 @@ class KFoldRequest(DesignRequest):
         description="`assignments` gives each row's test fold in place of `splits`: a far smaller answer.",
     )
 
+    def idle_fields(self) -> dict[str, str]:
+        is_used = self.groups is not None and self.stratify is not None
+        return (
+            {}
+            if is_used
+            else {"balance": "it settles a conflict between groups and stratify, and needs both"}
+        )
+
 
 class BootstrapRequest(DesignRequest):
     n_resamples: Resamples = Field(100, description="How many training sets to draw.")

@@ -32,7 +32,7 @@ def betting_bounds(
     `horizons` holds the number of values that each bet is sized for.
     """
     above_low = (values - within.low) / within.width
-    bets = np.sqrt(2 * log_level / (horizons * _predicted_variances(above_low)))
+    bets = _bets(above_low, log_level, horizons)
     tolerances = _PATH_PRECISION * log_level / np.cumsum(bets)[times - 1]
     tolerances[-1] *= _LAST_PRECISION / _PATH_PRECISION
 
@@ -46,6 +46,32 @@ def betting_bounds(
     ends = (within.low, within.high)
     lower, upper = map_in_threads(bounds_from, ends) if len(values) > _BLOCK else map(bounds_from, ends)
     return lower, upper
+
+
+def anytime_horizons(n: int) -> Floats:
+    """For a sequence with no planned end: the bet on value t is sized for t log(1 + t) values."""
+    steps = np.arange(1.0, n + 1)
+    return steps * np.log1p(steps)
+
+
+def log_capitals(
+    values: Floats, within: Range, mean: float, side: int, log_level: float, *, horizons: Floats
+) -> Floats:
+    """After each value, of the bets that the true mean is above (`side` +1) or below (−1) this one.
+
+    Where it reaches `log_level`, the bound of `betting_bounds` on that side passes `mean`.
+    """
+    above_low = (values - within.low) / within.width
+    share = (mean - within.low if side > 0 else within.high - mean) / within.width
+    if share < 0:
+        return np.full(len(values), np.inf)
+    stakes = np.minimum(_bets(above_low, log_level, horizons), _MAX_STAKE / share if share else np.inf)
+    gains = (above_low if side > 0 else 1 - above_low) - share
+    return np.asarray(np.log1p(np.maximum(stakes * gains, -_MAX_STAKE)).cumsum() - _ROUNDING_SLACK)
+
+
+def _bets(shares: Floats, log_level: float, horizons: Floats | float) -> Floats:
+    return np.sqrt(2 * log_level / (horizons * _predicted_variances(shares)))
 
 
 def _predicted_variances(shares: Floats) -> Floats:

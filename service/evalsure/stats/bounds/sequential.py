@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalsure.stats.arrays import Floats, Ints
-from evalsure.stats.bounds.capital import betting_bounds
+from evalsure.stats.bounds.capital import anytime_horizons, betting_bounds
 from evalsure.stats.bounds.terms import Range, Side, log_inverse_delta, vacuous_caveats
 from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.sample import Sample
@@ -51,10 +51,9 @@ def sequential_bound(
     within = Range.of(low, high)
     within.check_all(values)
     n, times = len(values), _path_times(len(values))
-    steps = np.arange(1.0, n + 1)
     log_level = log_inverse_delta(delta, side, n_hypotheses)
     lowers, uppers = betting_bounds(
-        values, within, side, log_level, horizons=steps * np.log1p(steps), times=times
+        values, within, side, log_level, horizons=anytime_horizons(n), times=times
     )
     crossed = lowers >= uppers
     contradicted_at = int(times[crossed.argmax()]) if crossed.any() else None

@@ -8,6 +8,7 @@ from typing import Literal
 
 from evalsure.stats.bounds.search import first_double
 from evalsure.stats.errors import Fault, InvalidInputError
+from evalsure.stats.looks import alpha_shares
 from evalsure.stats.planning.hypothesis import Hypothesis
 from evalsure.stats.planning.mcnemar import mcnemar_power, mcnemar_rows
 from evalsure.stats.planning.paired_t import paired_t_power, paired_t_rows
@@ -26,6 +27,7 @@ class PowerPlan:
     power: float
     achieved_power: float
     warnings: Caveats
+    alpha_per_look: float
 
 
 def plan_power(
@@ -39,11 +41,14 @@ def plan_power(
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
     margin: float = 0.0,
+    looks: int = 1,
+    adaptive: bool = False,
 ) -> PowerPlan:
     """Solve for whichever of `difference`, `n` and `power` is left out.
 
     Assumes independent rows that both models are scored on. See `paired_t_power` and `mcnemar_power`.
     """
+    alpha /= alpha_shares(looks, adaptive)
     null = Hypothesis(alpha, alternative, margin)
     options = asdict(null)
     if test == "paired_t":
@@ -69,7 +74,8 @@ def plan_power(
         message = "Send exactly two of difference, n and power; the third is computed."
         raise InvalidInputError.of(Fault((name,), message) for name in ("difference", "n", "power"))
     achieved = power_at(difference, spread, n, **options)
-    return PowerPlan(test, difference, n, power or achieved, achieved, _caveats(test, difference, n, null))
+    caveats = _caveats(test, difference, n, null)
+    return PowerPlan(test, difference, n, power or achieved, achieved, caveats, alpha)
 
 
 def _paired_t_spread(std: float | None, n: int | None) -> float:

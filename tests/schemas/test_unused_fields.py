@@ -1,0 +1,56 @@
+"""A released field that can change nothing warns, and messages lead to a cure that works."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import evalsure
+from evalsure.stats.codes import CODES
+
+IDLE = [
+    ("bounds/mean", {"n": 100, "mean": 0.3}, {"variance": 0.1}, {"method": "empirical_bernstein"}),
+    (
+        "resample/kfold",
+        {"groups": list(range(10))},
+        {"balance": "classes"},
+        {"stratify": [0, 1] * 5},
+    ),
+    ("plan/validation-size", {"half_width": 0.1, "std": 1}, {"high": 5}, None),
+    ("plan/validation-size", {"half_width": 0.1, "method": "hoeffding"}, {"std": 3}, {"method": "normal"}),
+]
+
+
+@pytest.mark.parametrize(("route", "body", "field", "use"), IDLE)
+def test_an_idle_field_warns_and_changes_nothing(api, route, body, field, use):
+    plain, idle = api.ok(route, **body), api.ok(route, **body, **field)
+    assert "unused_field" not in api.warnings(plain)
+    assert idle["warnings"][0]["code"] == "unused_field"
+    assert idle["warnings"][0]["message"].startswith(*field)
+    assert idle | {"warnings": idle["warnings"][1:]} == plain
+    if use:
+        assert "unused_field" not in api.warnings(api.ok(route, **body | field | use))
+
+
+def test_a_field_at_its_default_is_not_unused(api):
+    assert not api.warnings(api.ok("plan/validation-size", half_width=0.1, std=1, low=0, high=1, seed=3))
+
+
+def test_a_name_is_suggested_only_where_one_is_near(api):
+    assert "nearest name is half_width" in api.refused("plan/validation-size", halfwidth=1)["/halfwidth"]
+    message = api.refused("plan/validation-size", times=1)["/times"]
+    assert "nearest" not in message
+    assert "half_width" in message
+
+
+def test_fewer_resamples_are_advised_only_where_they_would_help(api):
+    many = {f"m{index}": [0.0, 1.0, index] for index in range(1000)}
+    assert "n_resamples" not in api.refused("compare", 413, models=many, higher_is_better=True)["detail"]
+    assert "n_resamples" in api.refused("select", 413, models={"a": range(9000)}, n_resamples=10**7)["detail"]
+
+
+def test_every_code_in_the_source_is_listed():
+    source = "".join(path.read_text("utf-8") for path in Path(evalsure.__file__).parent.rglob("*.py"))
+    used = set(re.findall(r'(?:Caveat|\.warn)\(\s*"(\w+)"', source))
+    assert len(used) > 30
+    assert used <= set(CODES)
