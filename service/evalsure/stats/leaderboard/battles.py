@@ -72,7 +72,9 @@ class Battles:
             kind[:] = (a * k + b) * 3 + halves
         counts = np.bincount(kinds, minlength=3 * k * k).reshape(k, k, 3)
         a, b, halves = met = np.nonzero(counts)
-        return Battles(self.models, a, b, halves / 2, Sample.of(len(a), counts=counts[met]))
+        return Battles(
+            self.models, a, b, halves / 2, Sample.of(len(a), counts=counts[met].astype(np.float64))
+        )
 
     def _with_mass(self) -> "Battles":
         if self.sample.has_mass.all():

@@ -69,7 +69,8 @@ def fit(wins: Floats, losses: Floats, *, position_bias: bool) -> Fit:
 
 
 def _log_odds(parameters: Floats) -> Floats:
-    return (parameters[:-1] + parameters[-1])[:, None] - parameters[:-1]
+    table: Floats = (parameters[:-1] + parameters[-1])[:, None] - parameters[:-1]
+    return table
 
 
 def outer_products(table: Floats) -> Floats:
@@ -90,6 +91,5 @@ def difference_variances(covariance: Floats) -> Floats:
 
 def log_odds_variances(covariance: Floats) -> Floats:
     """By pair, xᵀ · covariance · x."""
-    return np.maximum(
-        difference_variances(covariance) + _log_odds(2 * covariance[-1]) - covariance[-1, -1], 0
-    )
+    with_bias: Floats = difference_variances(covariance) + _log_odds(2 * covariance[-1]) - covariance[-1, -1]
+    return with_bias.clip(0)
