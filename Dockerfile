@@ -1,11 +1,14 @@
-FROM python:3.12-slim AS build
+# Any image that has `useradd`, and as `python` a version for which the pinned dependencies have wheels.
+ARG BASE=python:3.12-slim
+
+FROM $BASE AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY service service
 RUN python -m venv /opt/evalsure \
     && /opt/evalsure/bin/pip install --no-cache-dir -c constraints.txt .
 
-FROM python:3.12-slim
+FROM $BASE
 COPY --from=build /opt/evalsure /opt/evalsure
 RUN useradd --uid 10001 --no-create-home evalsure
 # Matplotlib's font cache is the only file that the service writes.

@@ -14,7 +14,7 @@ ARGS ?=
 
 .DEFAULT_GOAL := help
 .PHONY: help run test lint format openapi stubs calibration bench soak clients schemathesis nginx compose spark \
-	package constraints clean
+	package newest image constraints clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
@@ -52,8 +52,8 @@ bench: $(VENV)/.extra-test $(VENV)/.extra-bench ## Time a real server beside its
 soak: $(VENV)/.extra-test ## Five minutes of mixed load: memory must stay flat, small requests quick
 	$(BIN)/python -m benchmarks.soak $(ARGS)
 
-clients: $(VENV)/.extra-test $(TOOLS)/.installed tests/integration/typescript/node_modules ## Generate Python and TypeScript clients, and call a server (needs Node.js)
-	$(WITH_TOOLS) $(PYTEST) -q tests/integration/test_generated_clients.py $(ARGS)
+clients: $(VENV)/.extra-test $(TOOLS)/.installed tests/integration/typescript/node_modules ## Lint the OpenAPI document, and call a server from generated Python, TypeScript, Go and Java clients (needs what .ci/run installs)
+	$(WITH_TOOLS) $(PYTEST) -q --numprocesses 2 tests/integration/test_generated_clients.py $(ARGS)
 
 schemathesis: $(VENV)/.extra-test $(TOOLS)/.installed ## Fuzz every operation against the OpenAPI document
 	$(WITH_TOOLS) $(PYTEST) -q tests/integration/test_schemathesis.py $(ARGS)
@@ -66,6 +66,12 @@ compose: $(VENV)/.extra-test ## Validate docker-compose.yml (needs docker-compos
 
 package: $(VENV)/.extra-test ## Follow the Dockerfile's steps in a new environment, without Docker
 	$(PYTEST) -q tests/integration/test_package.py $(ARGS)
+
+newest: $(VENV)/.extra-test ## Install and smoke-test on another Python: make newest NEWEST_PYTHON=python3.15
+	NEWEST_PYTHON=$(or $(NEWEST_PYTHON),python3) $(PYTEST) -q tests/integration/test_newest_python.py $(ARGS)
+
+image: $(VENV)/.extra-test ## Build the image evalsure and smoke-test it; BASE=IMAGE, ENGINE=docker|podman|buildah
+	BASE=$(BASE) ENGINE=$(ENGINE) $(PYTEST) -q tests/integration/test_image.py $(ARGS)
 
 spark: $(VENV)/.extra-test ## Run the Spark recipe in local mode (needs Java 17)
 	$(BIN)/python -m pip install -q 'pyspark>=4,<5'

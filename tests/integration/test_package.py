@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from evalsure.routers import OPERATIONS
+from tests.integration.smoke import check_serves
 from tests.servers import LiveServer
 
 ROOT = Path(__file__).parents[2]
@@ -33,13 +33,7 @@ def test_the_installed_package_serves_on_its_own(run, tmp_path):
     with LiveServer([environment / "bin" / program, *command], workers=1) as server:
         port = {"EVALSURE_PORT": server.url.rpartition(":")[2]}
         run(environment / "bin" / python, *check, env=port)
-        for path in ("/", "/static/main.js", "/docs", "/docs/assets/swagger-ui.css", "/openapi.json"):
-            assert server.client.get(path).status_code == 200, path
-        for operation in OPERATIONS.values():
-            assert server.client.post(operation.path, json=operation.example).status_code == 200, operation.id
-        file = {"file": (ROOT / "examples" / "breast_cancer.csv").read_bytes()}
-        form = {"metric": "accuracy", "models": "logistic,forest"}
-        assert "<svg" in server.client.post("/v1/compare/upload?format=html", data=form, files=file).text
+        check_serves(server.client)
     assert (
         subprocess.run([environment / "bin" / python, *check], env=port, capture_output=True).returncode == 1
     )

@@ -78,9 +78,8 @@ def test_every_upload_form_works_as_it_is_filled_in_with_the_files_that_it_links
         name = entry["requestBody"]["content"]["multipart/form-data"]["schema"]["$ref"].rpartition("/")[2]
         links = re.findall(r"\[(\S+)\]\((\S+)\) as `(\w+)`", entry["description"])
         files = {field: (file, client.get(address).content) for file, address, field in links}
-        # As Swagger UI fills it in.
         fields = {
-            field: schema["examples"][0] if "examples" in schema else schema["default"]
+            field: schema["examples"][0] if "examples" in schema else schema.get("default")
             for field, schema in served["components"]["schemas"][name]["properties"].items()
             if field not in files
         }

@@ -21,6 +21,16 @@ ASSET_FOLDERS = ("/static/", "/docs/assets/", "/docs/examples/")
 router = APIRouter(include_in_schema=False)
 
 _WEB = Path(__file__).parent.parent / "web"
+# Swagger UI fills a form's field that has no example with "string" or 0, and sends that. An empty example
+# stops it, but isn't valid for the field, so only the page's copy of the document gets one.
+_EMPTY_FIELDS = b"""SwaggerUIBundle({
+    plugins: [() => ({statePlugins: {spec: {wrapActions: {updateJsonSpec: (update) => (spec) => {
+        const forms = Object.values(spec.components.schemas).filter(({title}) => title?.endsWith("Form"));
+        for (const field of forms.flatMap((form) => Object.values(form.properties)))
+            if (field.default === undefined && (field.items ?? field).format !== "binary")
+                field.examples ??= [field.items ? [] : ""];
+        return update(spec);
+    }}}}})],"""
 
 
 def _page_headers(scripts: str = "") -> dict[str, str]:
@@ -72,7 +82,7 @@ async def docs() -> Response:
         swagger_favicon_url="docs/assets/favicon.png",
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0, "tryItOutEnabled": True},
     )
-    html = bytes(page.body)
+    html = bytes(page.body).replace(b"SwaggerUIBundle({", _EMPTY_FIELDS)
     digests = (
         hashlib.sha256(script).digest() for script in re.findall(rb"<script>(.*?)</script>", html, re.S)
     )

@@ -25,9 +25,9 @@ def make_portable(document: dict[str, Any]) -> None:
 
 def _shape_form(form: dict[str, Any], model: Schema) -> None:
     for name, field in model["properties"].items():
-        if name not in model.get("required", ()):
-            # Swagger UI fills a field that has no default with "string" or 0, and sends that.
-            field.setdefault("default", None)
+        if field.get("type") == "number" and name in model["required"]:
+            # Go must pass a form's numbers as text to keep their digits, and would compare that to a bound.
+            model["properties"][name] = {key: value for key, value in field.items() if key not in _BOUNDS}
         if field.get("items", {}).get("format") == "binary":
             # It gives Go code that doesn't compile.
             field.pop("minItems", None)
