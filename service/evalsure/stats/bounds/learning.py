@@ -60,7 +60,8 @@ def generalization_bound(
     """risk + 2 c Rₙ + L √(ln(1/δ) / 2n), by symmetrization and Talagrand's contraction lemma.
 
     Assumes independent rows from one distribution, and a loss of range L that is c-Lipschitz in the
-    prediction. An Rₙ measured on the same rows makes the last term 3L √(ln(2/δ) / 2n).
+    prediction. An Rₙ measured on the same rows makes the last term 3L √(ln(2/δ) / 2n). (Bartlett and
+    Mendelson, 2002; the constants are those of Mohri, Rostamizadeh and Talwalkar, 2018, chapter 3.)
     """
     losses = Range.of(loss_low, loss_high, ("loss_low", "loss_high"))
     losses.check(empirical_risk, "empirical_risk")
@@ -82,7 +83,7 @@ def vc_bound(
     empirical_risk: float = 0.0,
     delta: float = 0.05,
 ) -> VcBound:
-    """risk + √(2 ln Π / n) + √(ln(1/δ) / 2n), with Sauer's Π and Massart's lemma.
+    """risk + √(2 ln Π / n) + √(ln(1/δ) / 2n), with Sauer's (1972) Π and Massart's lemma (2000).
 
     Assumes the 0-1 loss of a binary classifier, and independent rows from one distribution.
     """
@@ -115,7 +116,11 @@ def linear_regression_bound(
     target_bound: float,
     delta: float = 0.05,
 ) -> LinearRegressionBound:
-    """`generalization_bound` for the loss ½(w·x − y)², with ‖w‖₂, ‖x‖₂ and |y| bounded beforehand."""
+    """`generalization_bound` for the loss ½(w·x − y)², with ‖w‖₂, ‖x‖₂ and |y| bounded beforehand.
+
+    With bounds W, X and Y on those, Rₙ ≤ W X / √n (Kakade, Sridharan and Tewari, 2008), and the loss is
+    (Y + W X)-Lipschitz. Assumes independent rows from one distribution.
+    """
     reach = weight_norm * feature_norm
     lipschitz = target_bound + reach
     loss_high = lipschitz * lipschitz / 2

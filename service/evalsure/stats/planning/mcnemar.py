@@ -29,11 +29,11 @@ def mcnemar_power(
     alternative: Alternative = "two-sided",
     margin: float = 0.0,
 ) -> float:
-    """The chance that the exact test rejects on `n` independent rows.
+    """The chance that the exact form of McNemar's test (1947) rejects on `n` independent rows.
 
     `difference` is that of the accuracies, at most `discordance` in size. A margin adds to it. A margin is
-    judged by Tango's score test, which is the weaker one where the models seldom disagree: the smaller
-    of the two powers is returned.
+    judged by Tango's score test (1998), which is the weaker one where the models seldom disagree: the
+    smaller of the two powers is returned.
     """
     null = Hypothesis(alpha, alternative, margin)
     distance = max(-1.0, min(null.distance(difference), 1.0))

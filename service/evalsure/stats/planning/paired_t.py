@@ -26,7 +26,7 @@ def paired_t_power(
     alternative: Alternative = "two-sided",
     margin: float = 0.0,
 ) -> float:
-    """The chance that the test rejects, by the noncentral t, counting both tails if two-sided.
+    """The chance that the test rejects, by the noncentral t (Owen, 1965), with both tails if two-sided.
 
     Assumes `n` ≥ 2 independent, roughly normal differences with mean `difference` and deviation `std` > 0.
     """

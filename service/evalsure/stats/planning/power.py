@@ -44,7 +44,7 @@ def plan_power(
     looks: int = 1,
     adaptive: bool = False,
 ) -> PowerPlan:
-    """Solve for whichever of `difference`, `n` and `power` is left out.
+    """Power analysis (Cohen, 1988): solve for whichever of `difference`, `n` and `power` is left out.
 
     Assumes independent rows that both models are scored on. See `paired_t_power` and `mcnemar_power`.
     """

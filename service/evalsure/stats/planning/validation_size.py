@@ -50,11 +50,11 @@ def plan_validation_size(
     n_hypotheses: int = 1,
     design_effect: float = 1.0,
 ) -> SizePlan:
-    """The smallest n whose interval reaches no farther than `half_width`, or the reach at `n`.
+    """The smallest n whose interval reaches no farther than `half_width`, or the half-width at `n`.
 
-    `normal` is z σ / √n, `exact` the longer arm of the Clopper–Pearson interval at n·p successes, and
-    `hoeffding` the two-sided bound. n rows count as n / `design_effect` independent ones. A pilot whose
-    values are all 0 or 1 is a proportion.
+    `normal` is z σ / √n, `exact` the longer arm of Clopper and Pearson's interval (1934) at n·p successes,
+    and `hoeffding` Hoeffding's two-sided bound (1963). It assumes that n rows are worth n / `design_effect`
+    independent ones (Kish, 1965). A pilot whose values are all 0 or 1 is a proportion.
     """
     tail = (1 - confidence) / (2 * n_hypotheses)
     caveats: Caveats = ()

@@ -14,7 +14,7 @@ from evalsure.stats.results import Caveat, Caveats
 
 Balance = Literal["rows", "classes"]
 
-MOST_STIRS = 1000
+MOST_SHUFFLING_STEPS = 1000
 # Insisting on the exact size would let only a few sets of groups ever be held out.
 _HOLDOUT_TOLERANCE = 0.05
 _HOLDOUT_STEPS = 60
@@ -31,7 +31,7 @@ def group_folds(groups: Groups, n_folds: int, random: np.random.RandomState | No
     folds = np.empty(len(groups), np.int64)
     folds[order] = _into_lightest(groups.sizes[order], n_folds)
     if random is not None:
-        _stir(Placement(groups, folds, n_folds, random))
+        _shuffle_keeping_balance(Placement(groups, folds, n_folds, random))
     if groups.mix is not None and n_folds <= MOST_SIDES:
         loads = groups.loads(folds, n_folds)
         allowed = np.tile([loads.min(), loads.max()], (n_folds, 1))
@@ -86,13 +86,13 @@ def _into_lightest(sizes: Ints, n_folds: int) -> list[int]:
     return [heapq.heapreplace(heap, heap[0] + step) % n_folds for step in (sizes * n_folds).tolist()]
 
 
-def _stir(placement: Placement) -> None:
+def _shuffle_keeping_balance(placement: Placement) -> None:
     """Largest-first leaves no choice among groups of different sizes, so repeats would be alike.
 
     Exchanges that never widen the gap between two folds bring chance in, at no cost in balance.
     """
     n_sizes = len(np.unique(placement.groups.sizes))
-    for _ in range(affordable_steps(min(3 * (n_sizes - 1), MOST_STIRS), len(placement.groups))):
+    for _ in range(affordable_steps(min(3 * (n_sizes - 1), MOST_SHUFFLING_STEPS), len(placement.groups))):
         pair = placement.random_pair()
         gap = int(np.ptp(placement.loads[list(pair)]))
         placement.exchange(*pair, placement.pool(*pair), partial(_widening, gap))

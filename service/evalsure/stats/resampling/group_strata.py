@@ -11,7 +11,7 @@ MOST_SIDES = 1000
 MOST_GROUPS_DEALT = 200_000
 MOST_STEPS = 600
 # One row beyond a side's allowed size outweighs any gain in χ².
-_ROW_PRICE = 2.0**30
+_SIZE_PENALTY = 2.0**30
 _MOST_TRIED = 1 << 16
 
 
@@ -26,14 +26,14 @@ def deal_by_class(groups: Groups, mix: Mix, sides: Ints, order: Ints, targets: F
     for same_size in np.split(order, np.flatnonzero(np.diff(groups.sizes[order])) + 1):
         places = np.bincount(sides[same_size], minlength=len(targets))
         # Below 1, so that it only breaks ties: towards the side with the most places left.
-        reluctance = np.where(places > 0, 1 / (places + 1), np.inf)
+        tie_break = np.where(places > 0, 1 / (places + 1), np.inf)
         for group in same_size.tolist():
             held = mix.of_group(group)
             classes = mix.klass[held]
-            side = dealt[group] = (rarity[held] @ table[classes] * scarcity + reluctance).argmin()
+            side = dealt[group] = (rarity[held] @ table[classes] * scarcity + tie_break).argmin()
             table[classes, side] += mix.rows[held]
             places[side] -= 1
-            reluctance[side] = 1 / (places[side] + 1) if places[side] else np.inf
+            tie_break[side] = 1 / (places[side] + 1) if places[side] else np.inf
     return dealt
 
 
@@ -54,8 +54,8 @@ class ClassBalancer:
         step_size = len(self.mix.rows) + 200 * int(np.diff(self.mix.starts).max())
         patience = min(len(self.placement.groups), 20) + 2 * min(self.placement.n_sides, 10) ** 2
         n_steps, idle = affordable_steps(MOST_STEPS, step_size), 0
-        within_reach = np.minimum(np.bincount(self.mix.klass), self.placement.n_sides)
-        short = np.flatnonzero(np.count_nonzero(self.table, axis=1) < within_reach)
+        attainable = np.minimum(np.bincount(self.mix.klass), self.placement.n_sides)
+        short = np.flatnonzero(np.count_nonzero(self.table, axis=1) < attainable)
         for klass in np.tile(self.placement.random.permutation(short), 3)[:n_steps].tolist():
             if not self.table[klass].all():
                 self._exchange(*self._between_extremes(self.table[klass], klass))
@@ -92,7 +92,7 @@ class ClassBalancer:
 
         def cost(ours: Ints, theirs: Ints) -> Floats:
             misfit = rows_beyond(ours, self.allowed[first]) + rows_beyond(theirs, self.allowed[second])
-            total: Floats = uneven + _ROW_PRICE * (misfit + self.rows_per_class * missing)
+            total: Floats = uneven + _SIZE_PENALTY * (misfit + self.rows_per_class * missing)
             return total
 
         improved = self.placement.exchange(first, second, pool, cost)

@@ -36,6 +36,7 @@ def holdout_splits(
 
     Without strata and groups, the test rows equal those of scikit-learn's `ShuffleSplit` for the same seed
     and row count. Unshuffled, the test rows come last, and the validation rows just before them.
+    The hold-out estimate (Kohavi, 1995) assumes that rows, or `groups`, are independent of each other.
     """
     require_shuffle_to_repeat(n_repeats, shuffle=shuffle)
     design = Design.of(n, stratify, stratify_bins, groups)

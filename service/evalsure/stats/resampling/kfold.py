@@ -38,6 +38,7 @@ def kfold_splits(
 
     Without groups, the folds equal those of scikit-learn's `KFold`, `StratifiedKFold` and their repeated
     forms for the same seed. Inner folds are what this function gives on a split's training rows alone.
+    Cross-validation (Stone, 1974; Geisser, 1975) assumes that rows, or `groups`, are independent.
     """
     require_shuffle_to_repeat(n_repeats, shuffle=shuffle)
     if inner_splits is not None and layout == "assignments":

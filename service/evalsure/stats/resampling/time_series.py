@@ -24,6 +24,7 @@ def time_series_splits(
 
     A step is a row, or with `times` a distinct time, whose rows stay together and may come in any order.
     Without `times` the splits equal those of scikit-learn's `TimeSeriesSplit`. Nothing is random.
+    This is rolling-origin evaluation (Tashman, 2000), which assumes that a model sees only earlier steps.
     """
     n = row_count(n, times=times)
     rows = np.arange(n) if times is None else np.argsort(times, kind="stable")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalsure.stats.arrays import Times
-from evalsure.stats.resampling.group_sides import MOST_STIRS
+from evalsure.stats.resampling.group_sides import MOST_SHUFFLING_STEPS
 from evalsure.stats.resampling.group_strata import MOST_GROUPS_DEALT, MOST_SIDES, MOST_STEPS
 from evalsure.stats.resampling.time_series import Windows, step_starts
 
@@ -39,7 +39,7 @@ class Shape:
     def effort_to_divide(self, n_sides: int) -> float:
         effort = _PER_DIVISION + _PER_ROW * self.n + _PER_CLASS * self.n_classes + _PER_GROUP * self.n_groups
         if self.n_groups > n_sides:
-            effort += _PER_EXCHANGE * min(3 * self.n_groups, 3 * math.isqrt(2 * self.n), MOST_STIRS)
+            effort += _PER_EXCHANGE * min(3 * self.n_groups, 3 * math.isqrt(2 * self.n), MOST_SHUFFLING_STEPS)
             if self.n_classes and n_sides <= MOST_SIDES:
                 effort += (
                     _PER_GROUP_DEALT * min(self.n_groups, MOST_GROUPS_DEALT) + _PER_EXCHANGE * MOST_STEPS
