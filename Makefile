@@ -67,7 +67,7 @@ compose: $(VENV)/.extra-test ## Validate docker-compose.yml (needs docker-compos
 package: $(VENV)/.extra-test ## Follow the Dockerfile's steps in a new environment, without Docker
 	$(PYTEST) -q tests/integration/test_package.py $(ARGS)
 
-newest: $(VENV)/.extra-test ## Install and smoke-test on another Python: make newest NEWEST_PYTHON=python3.15
+newest: $(VENV)/.extra-test ## Install and smoke-test on another Python: make newest NEWEST_PYTHON=python3.14
 	NEWEST_PYTHON=$(or $(NEWEST_PYTHON),python3) $(PYTEST) -q tests/integration/test_newest_python.py $(ARGS)
 
 image: $(VENV)/.extra-test ## Build the image evalsure and smoke-test it; BASE=IMAGE, ENGINE=docker|podman|buildah

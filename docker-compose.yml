@@ -29,5 +29,8 @@ services:
         # nginx looks the replicas up as it starts.
         restart: true
     restart: unless-stopped
+    # Compose stops nginx first, so it must finish its requests, and be given as long as they may take.
+    stop_signal: SIGQUIT
+    stop_grace_period: 250s
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]

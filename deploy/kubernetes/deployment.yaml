@@ -40,9 +40,9 @@ spec:
             # Requests keep coming for a moment after SIGTERM, until every node has heard.
             - {name: EVALSURE_DRAIN_SECONDS, value: "10"}
           resources:
-            # The CPU limit sets the number of workers. docs/operations.md derives the memory.
+            # The CPU limit sets the number of workers, and the memory limit their caps: 11Gi gives the full ones.
             requests: {cpu: "2", memory: 4Gi}
-            limits: {cpu: "2", memory: 12Gi}
+            limits: {cpu: "2", memory: 4Gi}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 1

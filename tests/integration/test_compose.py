@@ -11,6 +11,7 @@ def test_the_stack_is_replicas_behind_nginx_on_loopback(run):
     replicas, proxy = services["evalsure"], services["nginx"]
     assert replicas["deploy"]["replicas"] >= 2
     assert "ports" not in replicas
+    assert proxy["stop_grace_period"] == replicas["stop_grace_period"]
     assert Path(replicas["build"]["context"], replicas["build"]["dockerfile"]).is_file()
 
     (port,), (mount,) = proxy["ports"], proxy["volumes"]

@@ -4,19 +4,25 @@ import contextlib
 import json
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPResponse
 from pathlib import Path
 
 import httpx
 import pytest
+import yaml
 
+from evalsure.pipeline.problems import problem
+from evalsure.schemas.problem import Problem
 from tests.servers import PATIENCE_SECONDS, wait_for
 
 CONFIGURATION = Path(__file__).parents[2] / "deploy" / "nginx.conf"
+COMPOSE = Path(__file__).parents[2] / "docker-compose.yml"
 PAIRED_T = "/v1/tests/paired-t"
 BODIES = [json.dumps({"a": list(range(n)), "b": [i % 7 for i in range(n)]}) for n in (30, 200_000)]
 
@@ -59,6 +65,7 @@ def proxy(replicas):
         ) as process:
             try:
                 wait_for(is_up, "nginx")
+                client.process = process
                 yield client
             finally:
                 process.terminate()
@@ -90,21 +97,61 @@ def test_no_request_is_lost_when_a_replica_goes_under_load(proxy, replicas, endi
     assert wrong == []
 
 
-def test_the_proxys_own_errors_are_problems(proxy, replicas):
-    with socket.create_connection((proxy.base_url.host, proxy.base_url.port), PATIENCE_SECONDS) as connection:
-        connection.sendall(f"POST {PAIRED_T} HTTP/1.0\r\ncontent-length: {2**30}\r\n\r\n".encode())
-        connection.shutdown(socket.SHUT_WR)
-        head, _, body = b"".join(iter(lambda: connection.recv(4096), b"")).partition(b"\r\n\r\n")
-    assert b"application/problem+json" in head
-    assert json.loads(body)["code"] == "too_large"
+POST = f"POST {PAIRED_T} HTTP/1.1\r\nhost: test\r\n"
+REFUSED = [
+    (f"{POST}content-length: {2**30}\r\n\r\n", 413, "too_large"),
+    (f"{POST}cookie: {'c' * 40_000}\r\n\r\n", 431, "too_large"),
+    (f"{POST}content-length: many\r\n\r\n", 400, "malformed"),
+    (f"{POST}transfer-encoding: zip\r\n\r\n", 400, "malformed"),
+    (f"{POST}transfer-encoding: chunked\r\n\r\nnot a size\r\n", 400, "malformed"),
+    (f"GET /{'a' * 40_000} HTTP/1.1\r\nhost: test\r\n\r\n", 400, "malformed"),
+    ("GET / HTTP/1.1\r\n\r\n", 400, "malformed"),
+    ("GET / HTTP/3.0\r\n\r\n", 400, "malformed"),
+    ("not HTTP\r\n\r\n", 400, "malformed"),
+    ("TRACE / HTTP/1.1\r\nhost: test\r\n\r\n", 405, "method_not_allowed"),
+    ("GET /.problem/busy HTTP/1.1\r\nhost: test\r\n\r\n", 404, "not_found"),
+]
 
+
+def test_the_proxys_own_errors_are_problems_that_a_page_can_read(proxy, replicas):
+    def check(request, status, code):
+        with socket.create_connection((proxy.base_url.host, proxy.base_url.port), PATIENCE_SECONDS) as caller:
+            caller.sendall(request.encode())
+            with HTTPResponse(caller) as response:
+                response.begin()
+                assert response.headers["content-type"] == "application/problem+json", request[:80]
+                found = Problem.model_validate_json(response.read())
+        assert (response.status, found.status, found.code) == (status, status, code), request[:80]
+        assert found.title == problem(status, code, "").title
+        assert response.headers["access-control-allow-origin"] == "*"
+        assert response.headers["retry-after"] == ("1" if status == 503 else None)
+
+    assert proxy.get("/healthz", headers={"cookie": "c" * 9_000}).status_code == 200
+    for refused in REFUSED:
+        check(*refused)
     for replica in replicas:
         replica.process.kill()
         replica.process.wait()
-    response = proxy.post(PAIRED_T, content=BODIES[0])
-    assert (response.status_code, response.json()["code"], response.headers["retry-after"]) == (
-        503,
-        "busy",
-        "1",
-    )
-    assert response.headers["content-type"] == "application/problem+json"
+    check(f"{POST}\r\n", 503, "busy")
+
+
+def test_on_composes_stop_signal_a_request_in_progress_is_finished(proxy, replicas):
+    stop_signal = yaml.safe_load(COMPOSE.read_text())["services"]["nginx"]["stop_signal"]
+    workers = [worker for replica in replicas for worker in wait_for(replica.workers, "a worker")]
+    for worker in workers:
+        worker.suspend()
+    with ThreadPoolExecutor(1) as threads:
+        try:
+            running = threads.submit(proxy.post, PAIRED_T, content=BODIES[1])
+            wait_for(lambda: any(replica.metric("evalsure_workers_busy") for replica in replicas), "the work")
+            proxy.process.send_signal(signal.Signals[stop_signal])
+            wait_for(lambda: not is_listening(proxy.base_url), "nginx to stop listening")
+        finally:
+            for worker in workers:
+                worker.resume()
+        assert running.result().status_code == 200
+
+
+def is_listening(url):
+    with socket.socket() as probe:
+        return probe.connect_ex((url.host, url.port)) == 0

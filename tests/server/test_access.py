@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from evalsure.server.run import is_exposed
+from evalsure.server.run import risks
 from evalsure.server.settings import Settings
 from tests.servers import LiveServer, wait_for
 
@@ -62,6 +62,9 @@ def test_a_refused_preflight_is_a_problem(keyed, problem):
 
 
 def test_a_wide_bind_with_no_key_counts_as_exposed():
+    def is_exposed(addresses, settings):
+        return "no_api_key" in dict(risks(addresses, settings))
+
     assert Settings().host == "127.0.0.1"
     assert is_exposed(["0.0.0.0"], Settings())
     assert is_exposed(["::1", "192.0.2.1"], Settings())

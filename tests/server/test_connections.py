@@ -1,12 +1,14 @@
 """HTTP as other clients speak it, and callers that send or read too slowly."""
 
 import select
+import sys
 
 import pytest
 
 from tests.servers import wait_for
 
 SIGN, RECORD = "/v1/tests/sign", b'{"wins": 9, "losses": 1}'
+HEALTH = b"GET /healthz HTTP/1.1\r\nhost: test\r\n\r\n"
 UPGRADE = "connection: Upgrade, HTTP2-Settings\r\nupgrade: h2c\r\nhttp2-settings: AAMAAABk\r\n"
 
 
@@ -62,3 +64,54 @@ def test_a_slow_reader_does_not_shut_out_small_uploads(bench):
 @pytest.mark.parametrize("path", ["/", "/docs/assets/favicon.png"])
 def test_a_range_gets_the_whole_file(client, path):
     assert client.get(path, headers={"range": "bytes=x"}).content == client.get(path).content
+
+
+def test_a_refusal_before_the_body_closes_the_connection_and_says_so(bench, problem):
+    tested, expect = bench(max_body_mb=1), "expect: 100-continue\r\n"
+    waiting = tested.start_post(b"", length=2**21, headers=expect)
+    not_waiting = tested.start_post(b" " * 2**25, headers=expect)
+    for connection in (waiting, not_waiting):
+        problem(refusal := tested.response_on(connection), 413, "too_large")
+        assert refusal.headers["connection"] == "close"
+        assert connection.recv(1) == b""
+
+    invited = tested.start_post(b"", length=len(RECORD), path=SIGN, headers=expect)
+    assert invited.recv(100).startswith(b"HTTP/1.1 100")
+    invited.sendall(RECORD)
+    answer = tested.response_on(invited)
+    assert (answer.status_code, answer.headers.get("connection")) == (200, None)
+
+
+def limited(flags):
+    """The command that serves under a limit on open files."""
+    return ["sh", "-c", f'ulimit {flags} && exec "$0" -m evalsure serve', sys.executable]
+
+
+def test_the_soft_limit_on_descriptors_is_raised(bench):
+    tested = bench(command=limited("-S -n 128"))
+    idle = [tested.connect() for _ in range(150)]
+    tested.until("evalsure_connections", len(idle) + 1)
+    assert tested.server.metric("evalsure_connections_shed_total") == 0
+
+
+def test_at_the_hard_limit_the_longest_idle_connections_make_way(bench):
+    tested = bench(command=limited("-n 128"))
+    sending = tested.start_post(RECORD[:-1], length=len(RECORD), path=SIGN)
+    tested.until("evalsure_queue_bytes", len(RECORD) - 1)
+    idle = [tested.connect() for _ in range(150)]
+    assert tested.response_on(tested.connect(HEALTH)).status_code == 200
+    assert idle[0].recv(1) == b""
+    idle[-1].sendall(HEALTH)
+    sending.sendall(RECORD[-1:])
+    assert [tested.response_on(kept).status_code for kept in (idle[-1], sending)] == [200, 200]
+    assert tested.large().status_code == 200
+    (line,) = wait_for(lambda: tested.server.events("connections_shed"), "the log")
+    assert (line["level"], line["limit"]) == ("warning", 48)
+
+
+def test_with_none_idle_a_connection_past_the_limit_is_refused(bench, problem):
+    tested = bench(max_connections=2)
+    for _ in range(2):
+        sending = tested.start_post(b"", length=10, headers="expect: 100-continue\r\n")
+        assert sending.recv(100).startswith(b"HTTP/1.1 100")
+    assert "EVALSURE_MAX_CONNECTIONS" in problem(tested.response_on(tested.connect()), 503, "busy")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from evalsure import cgroup
 from evalsure.server.access import OPEN_PATHS
 from evalsure.server.settings import Settings
 
@@ -35,7 +36,7 @@ def test_the_kubernetes_objects_refer_to_each_other():
     )
 
 
-def test_a_pod_has_the_time_and_memory_that_the_defaults_need():
+def test_a_pod_has_the_time_and_memory_that_the_defaults_need(monkeypatch):
     pod = manifests()["Deployment"]["spec"]["template"]["spec"]
     (container,) = pod["containers"]
     for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
@@ -48,8 +49,12 @@ def test_a_pod_has_the_time_and_memory_that_the_defaults_need():
         > drain + DEFAULTS.queue_timeout_seconds + DEFAULTS.deadline_seconds
     )
     limits = container["resources"]["limits"]
-    worst = int(limits["cpu"]) * DEFAULTS.worker_memory_mb + DEFAULTS.max_queue_mb
-    assert int(limits["memory"].removesuffix("Gi")) * 1024 > worst
+    assert container["resources"]["requests"] == limits
+    megabytes = int(limits["memory"].removesuffix("Gi")) * 1024
+    monkeypatch.setattr(cgroup, "memory_mb", lambda: megabytes)
+    settings = Settings(workers=int(limits["cpu"]))
+    assert settings.worst_memory_mb(settings.limits) <= megabytes
+    assert settings.limits.worker_memory_mb > 1024
 
 
 def test_every_variable_that_a_deployment_sets_is_a_setting():

@@ -137,6 +137,11 @@ def test_a_report_may_run_no_script(client):
     assert "script" not in report.headers["content-security-policy"]
 
 
+def test_a_rare_events_series_exists_before_it_happens(client):
+    for cause in ("deadline", "disconnect", "lost", "memory"):
+        assert f'evalsure_worker_replacements_total{{cause="{cause}"}} 0.0' in client.get("/metrics").text
+
+
 def test_a_preview_names_the_columns(client):
     preview = client.post("/v1/preview", files={"file": ("t.csv", b"a;b\n1,5;x\n")}).json()
     assert [column["name"] for column in preview["columns"]] == ["a", "b"]

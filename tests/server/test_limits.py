@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import sys
 import zipfile
 
 import openpyxl
@@ -151,6 +152,7 @@ def test_a_small_file_that_unpacks_past_a_limit_is_refused(tight, problem, make)
     assert "EVALSURE_MAX_" in problem(tight.post(f"{TAILS}/upload", files={"file": file}), 413, "too_large")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux caps a worker's memory.")
 def test_the_memory_cap_is_named_whether_the_worker_raises_or_aborts(bench, problem):
     tested = bench(worker_memory_mb=256)
     # NumPy raises MemoryError on the first. The JSON parser, which is Rust, aborts on the second.

@@ -5,12 +5,16 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from typer.testing import CliRunner
 
 import evalsure
+from evalsure import cli
 from evalsure.pipeline.jobs import Reply
-from evalsure.server import settings
+from evalsure.server import run
+from evalsure.server.settings import Settings
 from evalsure.server.warm_up import COMPUTING_MODULES, worker_steps
 
 PACKAGE = Path(evalsure.__file__).parent
@@ -65,20 +69,14 @@ def test_a_bad_setting_stops_the_start_and_is_named(name, value):
     assert finished.stderr.startswith(f"{name}: ")
 
 
-@pytest.mark.parametrize(
-    ("files", "cores"),
-    [
-        ({}, 16),
-        ({"cpu.max": "max 100000\n"}, 16),
-        ({"cpu.max": "250000 100000\n"}, 3),
-        ({"cpu.max": "6400000 100000\n"}, 16),
-        ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
-        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 16),
-    ],
-)
-def test_workers_default_to_the_containers_cores(tmp_path, monkeypatch, files, cores):
-    monkeypatch.setattr(settings, "usable_cores", lambda: 16)
-    (tmp_path / "cpu").mkdir()
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    assert settings.allowed_cores(tmp_path) == cores
+def test_on_windows_serve_says_that_it_does_not_run(monkeypatch):
+    monkeypatch.setattr(sys.modules["evalsure.cli.serve"], "sys", SimpleNamespace(platform="win32"))
+    finished = CliRunner().invoke(cli.app, ["serve"])
+    assert finished.exit_code == 2
+    assert "Windows" in finished.stderr
+
+
+@pytest.mark.parametrize(("platform", "events"), [("linux", []), ("darwin", ["no_memory_cap"])])
+def test_the_start_says_where_memory_has_no_cap(monkeypatch, platform, events):
+    monkeypatch.setattr(run, "sys", SimpleNamespace(platform=platform))
+    assert list(dict(run.risks(["127.0.0.1"], Settings(workers=1)))) == events

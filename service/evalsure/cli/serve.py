@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -21,6 +22,10 @@ def serve(
     ] = None,
 ) -> None:
     """Run the service. Limits, keys and these options too can be set by EVALSURE_* variables."""
+    if sys.platform == "win32":
+        cure = "Use WSL or Docker. The other commands and the Python library do run here."
+        typer.echo(f"The service doesn't run on Windows. {cure}", err=True)
+        raise typer.Exit(2)
     os.environ.update(ONE_BLAS_THREAD)
     # Imports make little garbage, and looking for it slows the start.
     gc.disable()

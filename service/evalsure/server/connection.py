@@ -1,8 +1,10 @@
 """Limits on a connection outside any request's body, where the application can't see it."""
 
 import asyncio
+import contextlib
 from collections import deque
-from typing import ClassVar, cast
+from types import SimpleNamespace
+from typing import Any, ClassVar, cast
 
 import httptools
 from starlette.types import Scope
@@ -11,6 +13,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResp
 from evalsure import __version__
 from evalsure.pipeline.problems import problem
 from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE
+from evalsure.server.admission import Admission
 from evalsure.server.gateway import IS_CALLER_GONE, new_request_id
 
 _MAX_HEAD_BYTES = 64 * 1024
@@ -19,19 +22,23 @@ _MAX_HEAD_BYTES = 64 * 1024
 class GuardedConnection(HttpToolsProtocol):
     """Ends a connection that stalls or whose headers never end, and answers bad HTTP with a problem."""
 
-    stall_seconds: ClassVar[float] = 30
+    stall_seconds: ClassVar[float]
+    admission: ClassVar[Admission]
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         # Of headers or trailers, since the last sign of progress.
         self._head_bytes = 0
-        self._is_in_body = self._closes_after_body = False
+        self._is_in_body = self._keeps_alive = False
         self._unanswered: deque[RequestResponseCycle] = deque()
         self._last_progress = self.loop.time()
         self._watch = self.loop.call_later(self.stall_seconds, self._end_if_stalled)
         self._reader_watch: asyncio.TimerHandle | None = None
+        if not self.admission.admit(transport):
+            self._refuse(503, "busy", "Every connection that EVALSURE_MAX_CONNECTIONS allows is in use.")
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self.admission.release(self.transport)
         self._watch.cancel()
         self.resume_writing()
         # uvicorn tells only the last of several pipelined requests.
@@ -77,8 +84,12 @@ class GuardedConnection(HttpToolsProtocol):
         self._head_bytes, self._is_in_body = 0, True
         super().on_headers_complete()
         self._unanswered.append(self.cycle)
-        # Closing on a caller that is still sending resets the connection, and it never reads the refusal.
-        self._closes_after_body, self.cycle.keep_alive = not self.cycle.keep_alive, True
+        self.admission.idle.pop(self.transport, None)
+        self._keeps_alive = self.cycle.keep_alive
+        if self.expect_100_continue or not self._keeps_alive:
+            # After an early refusal nobody can tell whether the body will follow, so the connection ends.
+            # But closing on a caller that is still sending resets it, and the refusal is never read.
+            self.cycle.keep_alive, self.cycle.transport = False, _half_closing(self.transport)
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
@@ -89,11 +100,16 @@ class GuardedConnection(HttpToolsProtocol):
             return
         self._head_bytes, self._is_in_body = 0, False
         super().on_message_complete()
-        if self._closes_after_body:
+        self.cycle.transport = self.transport
+        if not self.cycle.response_started:
+            self.cycle.keep_alive = self._keeps_alive
+        elif not self.cycle.keep_alive:
             self.shutdown()
 
     def on_response_complete(self) -> None:
         self._unanswered.popleft()
+        if not self._unanswered and not self.transport.is_closing():
+            self.admission.idle[self.transport] = None
         self._last_progress = self.loop.time()
         super().on_response_complete()
 
@@ -121,7 +137,12 @@ class GuardedConnection(HttpToolsProtocol):
         head = (
             f"HTTP/1.1 {status} {document.title}\r\ncontent-type: {PROBLEM_MEDIA_TYPE}\r\n"
             f"content-length: {len(body)}\r\nx-evalsure-version: {__version__}\r\n"
-            f"x-request-id: {new_request_id()}\r\nconnection: close\r\n\r\n"
-        )
-        self.transport.write(head.encode() + body)
+            f"x-request-id: {new_request_id()}\r\nconnection: close\r\n"
+        ) + "retry-after: 1\r\n" * (status == 503)
+        with contextlib.suppress(RuntimeError):  # An earlier refusal has closed this direction.
+            self.transport.write(f"{head}\r\n".encode() + body)
         self.transport.close()
+
+
+def _half_closing(transport: asyncio.Transport) -> Any:
+    return SimpleNamespace(write=transport.write, is_closing=transport.is_closing, close=transport.write_eof)

@@ -3,13 +3,16 @@
 import ipaddress
 import signal
 import socket
+import sys
 import time
+from collections.abc import Iterator
 from logging import INFO, WARNING
 from types import FrameType
 
 import uvicorn
 
-from evalsure import __version__
+from evalsure import __version__, cgroup
+from evalsure.server.admission import Admission
 from evalsure.server.app import create_app
 from evalsure.server.connection import GuardedConnection
 from evalsure.server.dispatch import Dispatcher
@@ -34,9 +37,8 @@ class _DrainingServer(uvicorn.Server):
         host, port = addresses[0]
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         log(INFO, "listening", url=url, version=__version__, workers=self._settings.workers)
-        if is_exposed([host for host, _ in addresses], self._settings):
-            message = "Listening beyond loopback with no API key: anyone who can connect may use the service."
-            log(WARNING, "no_api_key", message=f"{message} Set EVALSURE_API_KEYS.")
+        for event, message in risks([host for host, _ in addresses], self._settings):
+            log(WARNING, event, message=message)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         if not self._dispatcher.is_stopping:
@@ -57,13 +59,23 @@ class _DrainingServer(uvicorn.Server):
         return await super().on_tick(counter)
 
 
-def is_exposed(addresses: list[str], settings: Settings) -> bool:
-    return not settings.api_keys and not all(ipaddress.ip_address(host).is_loopback for host in addresses)
+def risks(addresses: list[str], settings: Settings) -> Iterator[tuple[str, str]]:
+    """What the operator should know at the start, as events and messages."""
+    if not settings.api_keys and not all(ipaddress.ip_address(host).is_loopback for host in addresses):
+        finding = "Listening beyond loopback with no API key: anyone who can connect may use the service."
+        yield "no_api_key", f"{finding} Set EVALSURE_API_KEYS."
+    if sys.platform != "linux":
+        finding = "Only Linux holds a worker to worker_memory_mb: here a request may take all the memory."
+        yield "no_memory_cap", f"{finding} Run the service in a container to cap it."
+    if (worst := settings.worst_memory_mb(settings.limits)) > (allowed := cgroup.memory_mb()):
+        finding = f"The limits allow {worst:,.0f} MB in all, and the container is killed at {allowed:,.0f}."
+        yield "too_little_memory", f"{finding} Give it more, or lower the workers or their memory."
 
 
 def run(settings: Settings) -> None:
     app = create_app(settings)
     GuardedConnection.stall_seconds = settings.stall_timeout_seconds
+    GuardedConnection.admission = Admission(settings.max_connections, settings.workers, app.state.telemetry)
     config = uvicorn.Config(
         app,
         host=settings.host,

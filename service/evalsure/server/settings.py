@@ -1,28 +1,22 @@
 """The operator's settings, from `EVALSURE_*` variables. Importing this loads no web framework."""
 
-import math
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from evalsure import cgroup
 from evalsure.limits import Limits
 from evalsure.stats.parallel import usable_cores
 
-_CGROUP = Path("/sys/fs/cgroup")
+# The server and the express worker, whose requests are small.
+_OWN_MEMORY_MB = 600
+_LEAST_MB_PER_WORKER = 1536
 
 
-def allowed_cores(cgroup: Path = _CGROUP) -> int:
-    """The cores that this process may run on, or its container's CPU quota where that is fewer."""
-    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        try:
-            quota, period = map(int, " ".join((cgroup / name).read_text() for name in files).split())
-        except (OSError, ValueError):
-            continue
-        if quota > 0:
-            return min(usable_cores(), math.ceil(quota / period))
-    return usable_cores()
+def _default_workers() -> int:
+    """One for each core, unless that would leave each too little of the container's memory."""
+    return max(1, int(min(usable_cores(), (cgroup.memory_mb() - _OWN_MEMORY_MB) / _LEAST_MB_PER_WORKER)))
 
 
 def _split_at_commas(value: object) -> object:
@@ -42,12 +36,36 @@ class Settings(Limits, BaseSettings):
 
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
-    workers: int = Field(default_factory=allowed_cores, ge=1)
+    workers: int = Field(default_factory=_default_workers, ge=1)
     api_keys: Annotated[list[SecretStr], NoDecode, BeforeValidator(_split_at_commas)] = []
     cors_origins: Annotated[list[str], NoDecode, BeforeValidator(_split_at_commas)] = []
+    max_connections: int = Field(10_000, ge=1)
     access_log: bool = True
     drain_seconds: float = Field(0, ge=0)
 
     @property
     def limits(self) -> Limits:
-        return Limits(**{name: getattr(self, name) for name in Limits.model_fields})
+        """Those that bound memory shrink to fit the container, unless the operator has set them.
+
+        The kernel kills a container that passes its limit, with every request in it.
+        """
+        values = {name: getattr(self, name) for name in Limits.model_fields}
+        parts = {"worker_memory_mb": self.workers * self.worker_memory_mb, "max_queue_mb": self.max_queue_mb}
+        free = sum(size for name, size in parts.items() if name not in self.model_fields_set)
+        excess = self.worst_memory_mb(self) - cgroup.memory_mb()
+        if excess > 0 and free:
+            share = 1 - excess / free
+            is_queue_set = "max_queue_mb" in self.model_fields_set
+            queue = self.max_queue_mb if is_queue_set else max(16, int(self.max_queue_mb * share))
+            fitted = {
+                "worker_memory_mb": max(256, int(self.worker_memory_mb * share)),
+                "max_queue_mb": queue,
+                # A request that is alone may pass max_queue_mb, and a response is copied once.
+                "max_body_mb": min(self.max_body_mb, queue),
+                "max_response_mb": min(self.max_response_mb, queue / 2),
+            }
+            values |= {name: size for name, size in fitted.items() if name not in self.model_fields_set}
+        return Limits(**values)
+
+    def worst_memory_mb(self, limits: Limits) -> float:
+        return _OWN_MEMORY_MB + self.workers * limits.worker_memory_mb + limits.max_queue_mb

@@ -28,6 +28,14 @@ class Telemetry:
         self.replacements = Counter(
             "evalsure_worker_replacements", "Workers replaced, by cause.", ["cause"], registry=registry
         )
+        self.shed_connections = Counter(
+            "evalsure_connections_shed", "Connections closed at the limit.", ["kind"], registry=registry
+        )
+        # A series that first appears as 1 shows no increase.
+        for cause in ("deadline", "disconnect", "lost", "memory"):
+            self.replacements.labels(cause)
+        for kind in ("idle", "new"):
+            self.shed_connections.labels(kind)
         self.queue_wait = Histogram(
             "evalsure_queue_wait_seconds", "Time waited for a worker.", buckets=_BUCKETS, registry=registry
         )

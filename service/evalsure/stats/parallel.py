@@ -1,11 +1,14 @@
 """Work split over the cores in a way that leaves the result independent of their number."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
+
+from evalsure import cgroup
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
@@ -15,7 +18,9 @@ _MAX_THREADS = 8
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may run on, or its container's CPU quota where that is fewer."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return math.ceil(min(cores, cgroup.cpu_quota()))
 
 
 def map_in_threads(work: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:
