@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from evalsure.stats.metrics.lineup import FAMILY_OF
+from evalsure.stats.metrics.registry import COMPARABLE
 
 
 def draw_request(rng, metric, n, n_models=2, *, disagreement=0.3):
     """A request whose models share some rows' outputs, and differ in quality on the others."""
-    family = FAMILY_OF[metric]
+    kind, definition = COMPARABLE[metric]
+    family = kind.route
     noise = rng.standard_normal((n_models + 1, n)) * rng.uniform(0.3, 2, (n_models + 1, 1))
     noise = np.where(rng.random((n_models, n)) < disagreement, noise[1:], noise[0])
     body = {"metric": metric}
@@ -24,6 +25,10 @@ def draw_request(rng, metric, n, n_models=2, *, disagreement=0.3):
             body["threshold"] = 0.5
         if metric == "expected_cost":
             body["costs"] = [[0, 1], [5, 0]]
+    if definition.parameter:
+        body["at"] = next(at for at in (0.7, 2, 0.2) if definition.parameter.allows(at))
+    if "denominators" in definition.reads:
+        body["denominators"] = rng.integers(1, 9, n)
     return body | {"models": {f"m{index}": column for index, column in enumerate(outputs)}}
 
 

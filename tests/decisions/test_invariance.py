@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from evalsure.stats.metrics.lineup import FAMILY_OF
+from evalsure.stats.metrics.registry import COMPARABLE
 
 
 def numbers(result):
@@ -20,11 +20,11 @@ def taken(body, rows):
     return body | {
         name: {key: column[rows] for key, column in value.items()} if isinstance(value, dict) else value[rows]
         for name, value in body.items()
-        if name in ("y_true", "models", "slices", "groups", "weights")
+        if name in ("y_true", "models", "slices", "groups", "weights", "denominators")
     }
 
 
-@pytest.mark.parametrize("metric", FAMILY_OF)
+@pytest.mark.parametrize("metric", COMPARABLE)
 @pytest.mark.parametrize("design", ["plain", "groups", "weights"])
 def test_counts_equal_the_expanded_rows(api, request_for, rng, metric, design):
     body, counts = request_for(metric, 90), rng.integers(0, 4, 90)
@@ -36,7 +36,7 @@ def test_counts_equal_the_expanded_rows(api, request_for, rng, metric, design):
     assert counted["n"] == expanded["n"]
 
 
-@pytest.mark.parametrize("metric", FAMILY_OF)
+@pytest.mark.parametrize("metric", COMPARABLE)
 def test_only_the_ratios_of_weights_matter(api, request_for, rng, metric):
     body, weights = request_for(metric, 120), rng.random(120)
     scaled = numbers(api.ok("compare", **body, weights=weights * 1e-200))
@@ -84,7 +84,7 @@ def test_a_loss_is_a_score_turned_round(api, request_for, only):
         assert (loss["verdict"], loss["rows_needed"]) == (score["verdict"], score["rows_needed"])
 
 
-@pytest.mark.parametrize("metric", FAMILY_OF)
+@pytest.mark.parametrize("metric", COMPARABLE)
 def test_enormous_counts_are_answered(api, request_for, metric):
     result = api.ok("compare", **request_for(metric, 64), counts=[2**47] * 64, margin=0.01)
     assert result["n"] == 2**53

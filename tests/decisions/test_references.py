@@ -50,7 +50,11 @@ def test_the_jackknife_is_that_of_leaving_each_group_out(api, request_for, only,
     error = np.sqrt(19 / 20 * moves @ moves)
     df = min(19, 2 / (np.sum(moves**4) / np.sum(moves**2) ** 2 - 1 / 20))
     assert found["difference"]["standard_error"] == pytest.approx(error)
-    assert found["p_value"] == pytest.approx(2 * stats.t.sf(abs(whole) / error, df))
+    expected = 2 * stats.t.sf(abs(whole) / error, df)
+    if metric in ("rmse", "r2"):
+        a, b = (np.bincount(groups, (column - body["y_true"]) ** 2) for column in body["models"].values())
+        expected = stats.ttest_rel(a, b).pvalue
+    assert found["p_value"] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("metric", "among"), [("accuracy", [0, 1]), ("recall", [1]), ("fpr", [0])])

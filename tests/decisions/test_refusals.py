@@ -1,10 +1,5 @@
-from typing import get_args
-
 import numpy as np
 import pytest
-
-from evalsure.schemas import compared as schemas
-from evalsure.stats.metrics.lineup import FAMILY_OF
 
 SCORES = {"models": {"new": [1, 2, 3], "old": [2, 3, 5]}, "higher_is_better": True}
 LABELS = {"models": {"new": ["a", "b"], "old": ["b", "b"]}, "y_true": ["a", "b"], "metric": "accuracy"}
@@ -51,14 +46,3 @@ def test_a_small_request_for_millions_of_comparisons_is_too_large(api):
     models = {f"m{index}": [0.5] * 100 for index in range(300)}
     body = {"models": models, "slices": {"row": np.arange(100)}, "higher_is_better": True}
     assert "max_" in api.refused("compare", status=413, **body)["detail"]
-
-
-def test_the_schema_offers_every_metric_that_has_a_direction():
-    offered = {
-        "classification": schemas.LabelMetric,
-        "scores": schemas.ScoreMetric,
-        "regression": schemas.RegressionMetric,
-    }
-    assert {name: family for family, names in offered.items() for name in get_args(names)} | {
-        "mean": "mean"
-    } == FAMILY_OF

@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
+from evalsure.stats.guards import effective_trials
 from evalsure.stats.intervals.binomial import clopper_pearson, wilson
-from evalsure.stats.intervals.bounded import beta_end, effective_trials
+from evalsure.stats.intervals.bounded import beta_end
 
 
 def at_most(successes, trials, p):

@@ -3,14 +3,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evalsure.stats.intervals.jackknife import mean_influence, spread_of, t_critical
+from evalsure.stats.intervals.jackknife import mean_influence, t_critical
 from evalsure.stats.intervals.skewed import skew_corrected_reach
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 
 
 def spread(values):
     sample = Sample(len(values))
-    return spread_of(mean_influence(values, sample.mean(values), sample), sample)
+    return sample.spread_of(mean_influence(values, sample.mean(values), sample))
 
 
 @pytest.mark.parametrize("df", [1, 1.5, 2, 3, 5, 9, 30, 1000])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evalsure.stats.intervals.poisson import PoissonSampler
+from evalsure.stats.samples.poisson import PoissonSampler
 
 PATTERNS = np.arange(2**16, dtype=np.uint16).view(np.uint64)
 EVERY_PATTERN = SimpleNamespace(bit_generator=SimpleNamespace(random_raw=lambda size: PATTERNS))

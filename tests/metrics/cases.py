@@ -7,7 +7,7 @@ import numpy as np
 from evalsure.stats.metrics import METRICS
 
 ROUTES = list(METRICS)
-PER_ROW = ("y_true", "y_pred", "y_score", "y_proba", "values", "groups", "counts", "weights")
+PER_ROW = ("y_true", "y_pred", "y_score", "y_proba", "values", "denominators", "groups", "counts", "weights")
 DESIGNS = ["", "counts", "weights", "groups", "counts weights groups"]
 
 
@@ -30,7 +30,7 @@ def request(route, rng, n=60, design=""):
         truth = rng.normal(20, 3, n)
         body = {"y_true": truth, "y_pred": truth + rng.normal(0.3, 1.5, n)}
     elif route == "mean":
-        body = {"values": rng.exponential(size=n)}
+        body = {"values": rng.exponential(size=n), "denominators": rng.uniform(1, 3, n)}
     else:
         raise AssertionError(f"No case for the route {route}")
     columns = {
@@ -38,6 +38,9 @@ def request(route, rng, n=60, design=""):
         "weights": rng.uniform(0.2, 3, n),
         "groups": rng.integers(max(1, n // 4), size=n),
     }
+    body["metrics"] = list(METRICS[route])
+    if any(metric.parameter for metric in METRICS[route].values()):
+        body["at"] = 0.7
     return body | {name: columns[name] for name in design.split()}
 
 
@@ -53,7 +56,9 @@ def without(body, *names):
 
 
 def expanded(body):
-    return without(take(body, np.repeat(np.arange(len(body["counts"])), body["counts"])), "counts")
+    """In a shuffled order, since copies side by side are dependent rows."""
+    rows = np.repeat(np.arange(len(body["counts"])), body["counts"])
+    return without(take(body, np.random.default_rng(0).permutation(rows)), "counts")
 
 
 def ask(api, route, body, **more):

@@ -128,7 +128,7 @@ REFUSED = [
     ("classification", ROWS | {"labels": [0, 2]}, "/y_pred/1", "not in labels"),
     ("classification", ROWS | {"labels": [0, 1, 1]}, "/labels/2", "more than once"),
     ("classification", ROWS | {"costs": [[1]]}, "/costs", "2 classes"),
-    ("classification", ROWS | {"metrics": ["acuracy"]}, "/metrics/0", "of 'accuracy'"),
+    ("classification", ROWS | {"metrics": ["acuracy"]}, "/metrics/0", "is accuracy"),
     ("classification", ROWS | {"metrics": ["f1", "expected_cost"]}, "/metrics/1", "needs costs"),
     ("classification", ROWS | {"y_pred": [2, 1], "metrics": ["f1"]}, "/metrics/0", "needs pos_label"),
     ("classification", ROWS | MATRIX, "/confusion_matrix", "together"),

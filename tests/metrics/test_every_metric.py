@@ -9,7 +9,7 @@ from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.labels import Labels
 from evalsure.stats.metrics import METRICS, Predictions, Probabilities, Residuals, Scores, Values
 from evalsure.stats.metrics.classes import Classes
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sampling
 from tests.metrics.cases import (
     DESIGNS,
     ROUTES,
@@ -50,7 +50,7 @@ KNOWN = {
     },
     "regression": dict.fromkeys(["mse", "rmse", "mae", "mape", "r2", "bias"], ALWAYS)
     | {"median_absolute_error": NEVER},
-    "mean": {"mean": ALWAYS},
+    "mean": {"mean": ALWAYS, "ratio": ALWAYS},
 }
 
 pytestmark = pytest.mark.parametrize("route", ROUTES)
@@ -59,7 +59,9 @@ pytestmark = pytest.mark.parametrize("route", ROUTES)
 def statistics(route, body):
     n = len(body.get("y_true", body.get("values")))
     groups = Labels.of(body["groups"]) if "groups" in body else None
-    sample = Sample.of(n, counts=body.get("counts"), weights=body.get("weights"), groups=groups)
+    sample = Sampling(counts=body.get("counts"), weights=body.get("weights"), groups=groups).sample_of(
+        rows=range(n)
+    )
     if route == "classification":
         costs = np.array(body["costs"], float)
         data = Predictions(body["y_true"], body["y_pred"], Classes([0, 1, 2]), sample, 1, costs)
@@ -70,8 +72,8 @@ def statistics(route, body):
     elif route == "regression":
         data = Residuals.of(body["y_true"], body["y_pred"], sample)
     else:
-        data = Values(body["values"], sample)
-    return {name: metric.statistic(data) for name, metric in METRICS[route].items()}
+        data = Values(body["values"], sample, denominators=body["denominators"])
+    return {name: metric.with_at(body.get("at")).of(data) for name, metric in METRICS[route].items()}
 
 
 def test_each_metric_is_known_and_computed(api, rng, route):
@@ -81,7 +83,8 @@ def test_each_metric_is_known_and_computed(api, rng, route):
 def test_a_metric_alone_is_the_same(api, rng, route):
     body = request(route, rng)
     for name, estimate in ask(api, route, body)["metrics"].items():
-        assert ask(api, route, body, metrics=[name])["metrics"] == {name: estimate}
+        idle = {"at", "denominators"} - set(METRICS[route][name].fields)
+        assert ask(api, route, without(body, *idle), metrics=[name])["metrics"] == {name: estimate}
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -204,7 +207,7 @@ def test_a_resample_is_the_value_on_its_masses(rng, route, design):
 def test_influence_is_the_fall_without_each_unit(rng, route, design):
     body = request(route, rng, 40, design)
     whole = statistics(route, body)
-    groups = next(iter(whole.values())).sample.groups
+    groups = next(iter(whole.values())).sample.unit_of if "groups" in design else None
     units, counts = np.arange(40) if groups is None else groups, body.get("counts", np.ones(40, int))
     left_out = []
     for unit in range(units.max() + 1):

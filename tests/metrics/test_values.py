@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 
-from tests.metrics.cases import DESIGNS, ask, assert_same, request, values
+from tests.metrics.cases import DESIGNS, ask, assert_same, request, values, without
 
 designs = pytest.mark.parametrize("design", ["", "counts", "weights", "counts weights groups"])
 # More rows than one block of the blockwise sums, and enough for threads.
@@ -163,9 +163,11 @@ def test_scaling_the_data_scales_the_result(api, rng, factor, interval):
 
 
 def test_shifting_the_data_changes_nothing_beyond_its_rounding(api, rng):
-    body = request("regression", rng)
+    body = without(request("regression", rng), "at")
     names = ["mse", "rmse", "mae", "median_absolute_error", "r2", "bias"]
-    shifted = ask(api, "regression", {name: column + 1e9 for name, column in body.items()}, metrics=names)
+    shifted = ask(
+        api, "regression", body | {name: body[name] + 1e9 for name in ("y_true", "y_pred")}, metrics=names
+    )
     assert_same(shifted, ask(api, "regression", body, metrics=names), rel=1e-4)
     plain, moved = (api.ok("metrics/mean", values=body["y_true"] + shift) for shift in (0, 1e9))
     assert moved["std"] == pytest.approx(plain["std"], rel=1e-6)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from evalsure.routers.significance import family
+from evalsure.routers.significance import router
 from evalsure.stats.significance.conclusion import describe_p
 
 PAIRED = {
@@ -19,7 +19,7 @@ A = np.array([0.84, 0.83, 0.89, 0.85, 0.93, 0.83, 0.90, 0.86, 0.88, 0.91])
 B = np.array([0.79, 0.78, 0.82, 0.80, 0.87, 0.79, 0.84, 0.80, 0.81, 0.87])
 
 
-@pytest.mark.parametrize("operation", family.operations, ids=lambda operation: operation.id)
+@pytest.mark.parametrize("operation", router.operations, ids=lambda operation: operation.id)
 def test_the_example_is_answered(api, operation):
     assert api.ok(operation.path.removeprefix("/v1/"), **operation.example)["n"] > 0
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.weightstats import DescrStatsW
 
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 from evalsure.stats.significance import Question, paired_t_evidence
 
 ALTERNATIVES = ["two-sided", "greater", "less"]
@@ -60,14 +60,14 @@ def test_groups_use_the_jackknife_on_the_effective_number(api, rng):
 def test_counts_act_as_repeated_rows(rng):
     a, b = rng.normal(size=(2, 9))
     counts = np.array([0, 3, 1, 40, 2, 0, 7, 1, 1.0])
-    found = paired_t_evidence(a, b, Sample.of(9, counts=counts), Question())
+    found = paired_t_evidence(a, b, Sample(9, counts=counts), Question())
     assert (found.statistic, found.p_value, found.df) == pytest.approx(
         DescrStatsW(a - b, counts).ttest_mean()
     )
 
 
 def test_rows_that_never_occurred_add_no_variance():
-    sample = Sample.of(3, counts=np.array([4, 0, 5.0]))
+    sample = Sample(3, counts=np.array([4, 0, 5.0]))
     found = paired_t_evidence(np.array([0.8, 9, 0.7]), np.array([0.7, 0, 0.6]), sample, Question())
     assert (found.p_value, found.warnings[0].code) == (None, "zero_variance")
 
@@ -147,6 +147,6 @@ def test_5x2cv_has_no_verdict_where_the_folds_of_each_repeat_agree(api):
         (stats.pareto(1.2), 2000, {"not_normal", "heavy_tails"}),
     ],
 )
-def test_shape_is_warned_of_only_where_it_matters(api, route, shape, n, codes):
-    values = shape.ppf((np.arange(n) + 0.5) / n)
+def test_shape_is_warned_of_only_where_it_matters(api, rng, route, shape, n, codes):
+    values = shape.ppf((rng.permutation(n) + 0.5) / n)
     assert api.warnings(api.ok(f"tests/{route}", a=values, b=np.zeros(n))) == codes

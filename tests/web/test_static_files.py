@@ -5,7 +5,7 @@ from typing import get_args
 import evalsure
 from evalsure import uploads
 from evalsure.routers import OPERATIONS
-from evalsure.schemas.compared import ComparedMetric
+from evalsure.schemas.designs import ComparedMetric
 
 WEB = Path(evalsure.__file__).parent / "web"
 PAGE = (WEB / "index.html").read_text(encoding="utf-8")

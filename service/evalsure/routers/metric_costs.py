@@ -28,13 +28,12 @@ _PER_REPLICATE = 60
 _PER_LARGE_DRAW = 25
 _PER_NUMBER = 100
 _NUMBERS_PER_ESTIMATE = 30
-# One row of one resample. Any other metric is a product of the masses with a vector, and costs 1.
-_RESAMPLING = {"roc_auc": 4, "average_precision": 4, "ece": 2, "median_absolute_error": 3}
 
 
 @dataclass(frozen=True)
 class _Shape:
-    metrics: list[str]
+    metrics: dict[str, float]
+    """What one row of one resample costs each."""
     rows: int
     parts: int
     """The whole and its slices."""
@@ -46,11 +45,19 @@ class _Shape:
 
     @classmethod
     def of(cls, request: MetricsRequest, family: str) -> "_Shape":
-        slices, rows = (request.slices or {}).values(), request.count_rows()
+        # A task is worked out once for the average, and again as a slice.
+        slices, rows = (
+            [*(request.slices or {}).values(), *(2 * [request.tasks] if request.tasks else [])],
+            request.count_rows(),
+        )
         resamples = request.n_resamples if request.interval == "bootstrap" else 0
-        by_counts = resamples and request.counts is not None and request.groups is None
+        by_counts = resamples and request.counts is not None and _most_units(request) == 1
         return cls(
-            metrics=[name for name in METRICS[family] if name in (request.metrics or METRICS[family])],
+            metrics={
+                name: metric.cost
+                for name, metric in METRICS[family].items()
+                if (name in request.metrics if request.metrics else metric.is_default)
+            },
             rows=rows,
             parts=1 + sum(column.n_levels for column in slices),
             passes=1 + len(slices),
@@ -69,10 +76,13 @@ class _Shape:
         return Cost(resampled_rows=total, indices=numbers, classes=classes)
 
     def resampling_rows(self, *, n_areas: int = 1) -> float:
-        per_row = sum(
-            _RESAMPLING.get(name, 1) * (n_areas if name == "roc_auc" else 1) for name in self.metrics
-        )
+        per_row = sum(cost * (n_areas if name == "roc_auc" else 1) for name, cost in self.metrics.items())
         return self.passes * (self.draws + self.rows * per_row)
+
+
+def _most_units(request: MetricsRequest) -> int:
+    """How many units keep rows from being merged with their likes."""
+    return request.groups.n_levels if request.groups else 1 if request.times is None else len(request.times)
 
 
 def class_count(*columns: object) -> int:
@@ -90,7 +100,7 @@ def classification_cost(request: ClassificationRequest) -> Cost:
         classes, cells = len(request.confusion_matrix), int(np.count_nonzero(request.confusion_matrix))
         draws = float(np.clip(request.confusion_matrix, 0, _PER_LARGE_DRAW).sum())
     elif request.weights is None:
-        cells = min(cells, shape.parts * classes**2 * (request.groups.n_levels if request.groups else 1))
+        cells = min(cells, shape.parts * classes**2 * _most_units(request))
         draws = min(draws, cells * _PER_LARGE_DRAW)
     # Each part works only on the classes in its rows, apart from a glance at all of them.
     class_terms = min(shape.parts * classes, 2 * cells) * len(shape.metrics)

@@ -1,20 +1,19 @@
 """What is compared: the metric, the models' columns and the design of the rows."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from evalsure.schemas.base import Request
+from evalsure.schemas.base import per_row_fields
 from evalsure.schemas.columns import (
-    CountColumn,
     Kind,
-    NameColumn,
     NumberColumn,
     PerRow,
     Slices,
     SmallMatrix,
 )
+from evalsure.schemas.designs import DENOMINATORS, HIGH, LOW, ComparedMetric, DesignedRequest, at_field
 from evalsure.schemas.scalars import (
     Label,
     Number,
@@ -23,38 +22,48 @@ from evalsure.schemas.scalars import (
 from evalsure.stats.arrays import Floats
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.labels import Labels
-
-LabelMetric = Literal[
-    "accuracy", "error", "balanced_accuracy", "macro_precision", "macro_recall", "macro_f1", "weighted_f1",
-    "mcc", "kappa", "expected_cost", "tpr", "fnr", "tnr", "fpr", "precision", "recall", "npv", "f1",
-]  # fmt: skip
-ScoreMetric = Literal["roc_auc", "average_precision", "brier", "log_loss", "ece"]
-RegressionMetric = Literal["mse", "rmse", "mae", "median_absolute_error", "mape", "r2"]
-ComparedMetric = Literal["mean", LabelMetric, ScoreMetric, RegressionMetric]
+from evalsure.stats.metrics.definition import InputKind
+from evalsure.stats.metrics.registry import COMPARABLE
 
 Design = Literal["test_set", "resampling", "datasets"]
-GROUPS = "One label per row. Rows of a group are dependent: one patient, one sender, one prompt."
+
+
+def _input_kind(fields: Mapping[str, Any]) -> InputKind[Any] | None:
+    """None for a metric that isn't known, which has an error of its own."""
+    metric = fields.get("metric") or "mean"
+    return COMPARABLE[metric][0] if isinstance(metric, str) and metric in COMPARABLE else None
 
 
 def _truth_kind(fields: Mapping[str, Any]) -> Kind:
-    return Kind.NUMBERS if fields.get("metric") in get_args(RegressionMetric) else Kind.CLASSES
+    kind = _input_kind(fields)
+    return Kind.NUMBERS if kind and kind.truth == "numbers" else Kind.CLASSES
 
 
 def _prediction_kind(fields: Mapping[str, Any]) -> Kind:
-    labelled = fields.get("metric") in get_args(LabelMetric) and fields.get("threshold") is None
-    return Kind.CLASSES if labelled and fields.get("design") in (None, "test_set") else Kind.VALUES
+    kind, is_cut = (
+        _input_kind(fields),
+        any(fields.get(name) is not None for name in ("threshold", "thresholds")),
+    )
+    labelled = kind and kind.prediction == "classes" and not is_cut
+    return (
+        Kind.CLASSES if labelled and fields.get("design") not in ("resampling", "datasets") else Kind.VALUES
+    )
 
 
-class ComparedData(Request):
+class ComparedData(DesignedRequest):
     metric: ComparedMetric | None = Field(
         None,
-        description="What to compare. Every metric but `mean` needs `y_true`. Without `y_true` it is "
-        "`mean`, of any per-row score or loss.",
+        description="What to compare. The default is `mean`, of any per-row score or loss. The metrics of "
+        "predictions need `y_true`.",
     )
+    at: Number | None = at_field(metric for _, metric in COMPARABLE.values())
     threshold: Number | None = Field(
         None,
         description="For a classification metric: `models` are scores, and predict the positive class at "
         "or above this.",
+    )
+    thresholds: dict[str, Number] | None = Field(
+        None, description="In place of `threshold`: each model's own."
     )
     design: Design = Field(
         "test_set",
@@ -77,22 +86,29 @@ class ComparedData(Request):
     costs: SmallMatrix | None = Field(
         None, description="For `expected_cost`: the cost of each [true][predicted] pair, labels sorted."
     )
-    groups: NameColumn | None = Field(None, description=GROUPS)
-    counts: CountColumn | None = Field(None, description="How often each row occurred.")
-    weights: NumberColumn | None = Field(None, description="Each row's importance; only ratios matter.")
+    low: Number | None = Field(None, description=LOW)
+    high: Number | None = Field(None, description=HIGH)
+    denominators: NumberColumn | None = Field(None, description=DENOMINATORS)
     n_train: Positive | None = Field(None, description="For `resampling`: distinct training rows per split.")
     n_test: Positive | None = Field(None, description="For `resampling`: test rows per split.")
 
     @classmethod
     def needed_columns(cls, fields: Mapping[str, Any]) -> tuple[str, ...]:
         """The optional per-row fields that these other fields make necessary."""
-        return () if fields.get("metric") in (None, "mean") else ("y_true",)
+        if (kind := _input_kind(fields)) is None:
+            return ("y_true",)
+        needs = COMPARABLE[fields.get("metric") or "mean"][1].needs.partition(":")[0]
+        return (*(["y_true"] if kind.truth else []), *({needs} & per_row_fields(cls).keys()))
 
     @model_validator(mode="before")
     @classmethod
     def _truth_comes_with_a_metric(cls, body: Any) -> Any:
         # The metric decides how columns are read, so this goes ahead of any complaint about their entries.
-        if isinstance(body, dict) and body.get("y_true") is not None and not cls.needed_columns(body):
+        if (
+            isinstance(body, dict)
+            and body.get("y_true") is not None
+            and "y_true" not in cls.needed_columns(body)
+        ):
             raise InvalidInputError(
                 "metric",
                 "With y_true, name a metric such as accuracy, roc_auc or mse. To compare the mean of "

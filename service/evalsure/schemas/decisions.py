@@ -9,7 +9,8 @@ from evalsure.schemas.columns import (
     Models,
     NameColumn,
 )
-from evalsure.schemas.compared import GROUPS, ComparedData, Design
+from evalsure.schemas.compared import ComparedData, Design
+from evalsure.schemas.designs import GROUPS
 from evalsure.schemas.scalars import (
     Flag,
     NonNegative,

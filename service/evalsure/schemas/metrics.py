@@ -5,19 +5,18 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from evalsure.schemas.base import Estimate, Request, Result, ResultPart, ResultWarning
+from evalsure.schemas.base import Estimate, Result, ResultPart, ResultWarning
 from evalsure.schemas.columns import (
     ClassColumn,
-    CountColumn,
     CountMatrix,
     LabelList,
-    NameColumn,
     NumberColumn,
     RowMatrix,
     Slices,
     SmallMatrix,
     ValueColumn,
 )
+from evalsure.schemas.designs import DENOMINATORS, HIGH, LOW, DesignedRequest, EffectiveN, at_field
 from evalsure.schemas.forms import OneOf
 from evalsure.schemas.scalars import (
     Flag,
@@ -30,10 +29,10 @@ from evalsure.schemas.scalars import (
     ResultLabel,
     whole_number,
 )
+from evalsure.stats.estimators.log_loss import DEFAULT_EPS
 from evalsure.stats.intervals.interval import IntervalName
 from evalsure.stats.metrics.curves import MAX_POINTS
 from evalsure.stats.metrics.evaluation import Options
-from evalsure.stats.metrics.log_loss import DEFAULT_EPS
 from evalsure.stats.metrics.registry import METRICS
 
 Bins = Annotated[int, *whole_number(1, MAX_POINTS), Field(description="Equal-width calibration bins.")]
@@ -45,17 +44,21 @@ _POS_LABEL = (
 )
 
 
-def _metric_names(family: str) -> Any:
-    names = ", ".join(f"`{name}`" for name in METRICS[family])
-    return Field(None, min_length=1, fail_fast=True, description=f"Compute only these, out of {names}.")
-
-
-class MetricsRequest(Request):
-    groups: NameColumn | None = Field(None, description="One label per row; rows of a group are dependent.")
-    counts: CountColumn | None = Field(None, description="How often each row occurred.")
-    weights: NumberColumn | None = Field(
-        None, description="Each row's importance, 0 or more; the scale is free."
+def _metric_names(route: str) -> Any:
+    usual, others = (
+        ", ".join(f"`{name}`" for name, metric in METRICS[route].items() if metric.is_default == is_default)
+        for is_default in (True, False)
     )
+    description = f"Compute only these. The default is those that apply of {usual}."
+    return Field(
+        None,
+        min_length=1,
+        fail_fast=True,
+        description=description + (f" On request: {others}." if others else ""),
+    )
+
+
+class MetricsRequest(DesignedRequest):
     slices: Slices | None = Field(
         None, description="Named columns of labels: repeat the metrics within each label."
     )
@@ -88,6 +91,7 @@ class ClassificationRequest(MetricsRequest):
     pos_label: Label | None = Field(None, description=_POS_LABEL)
     costs: SmallMatrix | None = Field(None, description="The cost of each outcome, as [true][predicted].")
     metrics: list[str] | None = _metric_names("classification")
+    at: Number | None = at_field(METRICS["classification"].values())
 
 
 class ScoresRequest(MetricsRequest):
@@ -98,6 +102,7 @@ class ScoresRequest(MetricsRequest):
     eps: Eps = DEFAULT_EPS
     curves: Flag = Field(False, description="Also return the ROC, precision-recall and calibration curves.")
     metrics: list[str] | None = _metric_names("scores")
+    at: Number | None = at_field(METRICS["scores"].values())
 
 
 class ProbabilitiesRequest(MetricsRequest):
@@ -110,12 +115,14 @@ class ProbabilitiesRequest(MetricsRequest):
     n_bins: Bins = 10
     eps: Eps = DEFAULT_EPS
     metrics: list[str] | None = _metric_names("probabilities")
+    at: Number | None = at_field(METRICS["probabilities"].values())
 
 
 class RegressionRequest(MetricsRequest):
     y_true: NumberColumn = Field(description="Each row's true value.")
     y_pred: NumberColumn = Field(description="Each row's predicted value.")
     metrics: list[str] | None = _metric_names("regression")
+    at: Number | None = at_field(METRICS["regression"].values())
 
 
 class MeanMetricRequest(MetricsRequest):
@@ -124,7 +131,11 @@ class MeanMetricRequest(MetricsRequest):
     values: ValueColumn = Field(description="A loss or score for each example, or for each resampling split.")
     n_train: Positive | None = Field(None, description="For split scores: distinct training rows in a split.")
     n_test: Positive | None = Field(None, description="For split scores: test rows in a split.")
+    low: Number | None = Field(None, description=LOW)
+    high: Number | None = Field(None, description=HIGH)
+    denominators: NumberColumn | None = Field(None, description=DENOMINATORS)
     metrics: list[str] | None = _metric_names("mean")
+    at: Number | None = at_field(METRICS["mean"].values())
 
 
 class SliceMetrics(ResultPart):
@@ -141,6 +152,7 @@ class SliceMetrics(ResultPart):
 
 class MetricsResult(Result):
     n: int = Field(description="Rows, with `counts` expanded.")
+    effective_n: EffectiveN
     metrics: dict[str, Estimate] = Field(
         description="Each metric by name. `ece` is biased upward, and its interval promises no coverage."
     )
@@ -222,5 +234,6 @@ class MeanMetricResult(MetricsResult):
     std: float | None = Field(description="The values' standard deviation, with divisor n − 1.")
     n_groups: int | None = Field(description="With `groups`: their number.")
     design_effect: float | None = Field(
-        description="With `groups` or `weights`: how many times larger they make the mean's variance."
+        description="With `groups`, `times` or `weights`: how many times larger they make the "
+        "mean's variance."
     )

@@ -14,8 +14,10 @@ from evalsure.schemas.columns import (
     NumberColumn,
     PerRow,
     SmallMatrix,
+    TimeColumn,
     ValueColumn,
 )
+from evalsure.schemas.designs import TIMES
 from evalsure.schemas.forms import OneOf
 from evalsure.schemas.scalars import Count, Flag, Label, NonNegative, Positive, Probability, Resamples
 from evalsure.stats.arrays import Floats
@@ -68,6 +70,7 @@ class SignRequest(TwoModelRequest):
 
 class PairedTRequest(PairedRequest):
     groups: NameColumn | None = Field(None, description=_GROUPS)
+    times: TimeColumn | None = Field(None, description=TIMES)
 
 
 class WelchRequest(TwoModelRequest):

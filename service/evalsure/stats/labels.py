@@ -57,6 +57,10 @@ class Labels:
         codes, kept = encode_integers(self.codes[rows])
         return Labels(codes, self.levels[kept])
 
+    def rows_by_level(self) -> list[Ints]:
+        order = np.argsort(self.codes.astype(np.min_scalar_type(self.n_levels)), kind="stable")
+        return np.split(order, np.cumsum(np.bincount(self.codes))[:-1])
+
     def codes_by_appearance(self) -> Ints:
         """Codes numbered by first row, so that seeded draws don't depend on how labels are spelt."""
         first_row = np.empty(self.n_levels, np.int64)

@@ -8,7 +8,7 @@ from evalsure.stats.arrays import Floats, Ints
 from evalsure.stats.bounds.capital import anytime_horizons, betting_bounds
 from evalsure.stats.bounds.terms import Range, Side, log_inverse_delta, vacuous_caveats
 from evalsure.stats.results import Caveat, Caveats
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 
 MAX_PATH_POINTS = 500
 

@@ -8,7 +8,7 @@ import numpy as np
 from evalsure.stats.arrays import Floats, reject_where
 from evalsure.stats.bounds.terms import Range
 from evalsure.stats.errors import InvalidInputError
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 
 # Lets through a variance that was rounded up, and a mean that was printed with enough digits.
 _VARIANCE_SLACK = 1.01

@@ -8,7 +8,7 @@ import numpy as np
 from evalsure.stats.arrays import Floats, unit_scale
 from evalsure.stats.intervals.bootstrap import Resamples, replicates
 from evalsure.stats.results import Estimate
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 
 
 def selected_risk(

@@ -24,7 +24,9 @@ def beta_quantile(a: ArrayLike, b: ArrayLike, tail: float, *, upper: bool) -> Fl
 
 
 def clopper_pearson(successes: ArrayLike, trials: ArrayLike, tail: float) -> tuple[Floats, Floats]:
-    """The exact interval, which misses with probability at most `tail` on each side."""
+    """The exact interval for independent trials (Clopper and Pearson, 1934): the proportions that a binomial
+    test doesn't reject. It misses with probability at most `tail` on each side.
+    """
     hits = np.asarray(successes, np.float64)
     misses = np.asarray(trials, np.float64) - hits
     lower = beta_quantile(np.where(hits > 0, hits, 1.0), misses + 1, tail, upper=False)
@@ -33,7 +35,10 @@ def clopper_pearson(successes: ArrayLike, trials: ArrayLike, tail: float) -> tup
 
 
 def wilson(successes: ArrayLike, trials: ArrayLike, tail: float) -> tuple[Floats, Floats]:
-    """The score interval, without continuity correction."""
+    """The score interval for independent trials (Wilson, 1927), without continuity correction.
+
+    Its coverage is right on average, and dips below its level near 0 and 1.
+    """
     hits, n = np.asarray(successes, np.float64), np.asarray(trials, np.float64)
     z = -special.ndtri(tail)
     centre = hits + z * z / 2

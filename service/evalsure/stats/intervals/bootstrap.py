@@ -8,15 +8,12 @@ import numpy as np
 
 from evalsure.stats.arrays import Floats, row_sums, unit_scale
 from evalsure.stats.intervals.interval import Interval
-from evalsure.stats.intervals.poisson import PoissonSampler
 from evalsure.stats.parallel import map_draws
 from evalsure.stats.results import Caveat
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 
 Shared = TypeVar("Shared")
 
-# From here on, letting the resample's size vary (Poisson) is indistinguishable from fixing it.
-_POISSON_FROM = 2000
 # Masses evaluated at once: few enough for the processor's cache, but so many that threads seldom meet at the
 # interpreter's lock.
 _BATCH_MASSES = 2**19
@@ -42,26 +39,6 @@ class Resamples:
         return summary
 
 
-def unit_sampler(sample: Sample) -> Callable[[np.random.Generator, int], Floats]:
-    """A function that draws how often each unit occurs in each of several resamples."""
-    counts, n_units = sample.unit_counts, sample.n_units
-    if n_units >= _POISSON_FROM and len(counts) >= _POISSON_FROM:
-        return PoissonSampler(counts).draw
-    if n_units > 8 * len(counts):
-        return lambda generator, size: generator.multinomial(n_units, counts / n_units, size).astype(
-            np.float64
-        )
-    owners = np.repeat(np.arange(len(counts)), counts.astype(np.int64))
-
-    def draw(generator: np.random.Generator, size: int) -> Floats:
-        drawn = (
-            owners[generator.integers(n_units, size=(size, n_units))] + len(counts) * np.arange(size)[:, None]
-        )
-        return np.bincount(drawn.ravel(), minlength=size * len(counts)).reshape(size, -1).astype(np.float64)
-
-    return draw
-
-
 def replicates(
     statistics: Sequence[Callable[[Resamples], Floats]], sample: Sample, *, n_resamples: int, seed: int
 ) -> Floats:
@@ -69,16 +46,11 @@ def replicates(
 
     A statistic gives one value per resample, or a row of them.
     """
-    draw_units = unit_sampler(sample)
+    draw = sample.sampler()
     per_batch = max(1, _BATCH_MASSES // sample.n_rows)
 
     def batch(generator: np.random.Generator, size: int) -> Floats:
-        masses = draw_units(generator, size)
-        if sample.groups is not None:
-            masses = masses[:, sample.groups] * sample.mass
-        elif sample.weights is not None:
-            masses *= sample.weights
-        resamples = Resamples(masses)
+        resamples = Resamples(draw(generator, size))
         return np.column_stack([statistic(resamples) for statistic in statistics])
 
     def chunk(generator: np.random.Generator, size: int) -> Floats:
@@ -93,6 +65,7 @@ def replicates(
 
 
 def percentile_interval(values: Floats, tail: float) -> Interval:
+    """The replicates' own quantiles (Efron, 1979). It assumes a smooth, nearly unbiased statistic."""
     defined = values[np.isfinite(values)]
     caveats = []
     if len(defined) < 0.99 * len(values):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from evalsure.stats.results import Caveats
+from evalsure.stats.results import Caveat, Caveats
 
 IntervalName = Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"]
 
@@ -15,3 +15,9 @@ class Interval:
     standard_error: float | None
     method: str
     caveats: Caveats = ()
+
+
+ONE_UNIT = Caveat(
+    "undefined", "one row or group says nothing about spread, so there is no standard error. Send more."
+)
+NO_INTERVAL = Interval(None, None, None, "undefined", (ONE_UNIT,))

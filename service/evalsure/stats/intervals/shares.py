@@ -7,10 +7,11 @@ import numpy as np
 from scipy import special
 
 from evalsure.stats.arrays import Flags, Floats, Ints, quotient
+from evalsure.stats.guards import effective_trials, small_sample_factor
 from evalsure.stats.intervals.binomial import beta_quantile, clopper_pearson, wilson
-from evalsure.stats.intervals.bounded import effective_trials, small_sample_factor
 from evalsure.stats.intervals.interval import IntervalName
 from evalsure.stats.intervals.jackknife import ratio_influence
+from evalsure.stats.samples import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Side:
 
 
 def weighted_lower_end(own: Side, other: Side, tail: float) -> Floats:
-    """Of the `own` side's share: Clopper–Pearson, as Fay and Feuer extend it to weights.
+    """Of the `own` side's share: Clopper–Pearson, as Fay and Feuer (1997) extend it to weights.
 
     Each side's mass is a gamma variable with its mean and variance, after one more row joins the other side.
     """
@@ -41,14 +42,18 @@ def weighted_lower_end(own: Side, other: Side, tail: float) -> Floats:
 class Shares:
     """An entry is what one unit adds to one of the proportions."""
 
+    sample: Sample
     size: int
     which: Ints
+    units: Ints
     hits: Floats
     trials: Floats
-    occurrences: Floats
     sides: tuple[Side, Side] | None
     """The hits and the misses; None where rows are independent and unweighted."""
-    is_grouped: bool
+
+    @cached_property
+    def occurrences(self) -> Floats:
+        return self.sample.unit_counts[self.units]
 
     def _sum(self, per_entry: Floats | Flags) -> Floats:
         if self.size == 1:
@@ -75,15 +80,18 @@ class Shares:
         return np.maximum(self._sum(self.trials > 0), 1)
 
     @cached_property
-    def _variance(self) -> Floats:
-        return np.asarray(self._sum(np.nan_to_num(self.influence) ** 2) * (1 - 1 / self._n_units), np.float64)
+    def _variance_and_df(self) -> tuple[Floats, Floats]:
+        changes = np.nan_to_num(self.influence)
+        growth, most_df = self.sample.inflation(changes, self.units, self.which, self.size)
+        variance = self._sum(changes**2) * (1 - 1 / self._n_units) * growth
+        return variance, np.minimum(self._effective_units - 1, np.where(variance > 0, most_df, np.inf))
 
     @cached_property
     def _effective_units(self) -> Floats:
         return 1 / self._sum((self.trials / self.totals[self.which]) ** 2)
 
     def _effective_trials(self, hits: Side, misses: Side, tail: float) -> Floats:
-        """Korn and Graubard's, and never more than if the rows were independent."""
+        """Korn and Graubard's (1998), and never more than if the rows were independent."""
         values, units, squares = self.values, self._effective_units, hits.squares + misses.squares
         # Weights below 1e-154 of the largest have no square; each unit is then worth one row.
         rows = np.where(squares > 1e-300, self.totals**2 / squares, units)
@@ -91,16 +99,17 @@ class Shares:
             hits.mass * misses.mass / ((1 - values) ** 2 * hits.squares + values**2 * misses.squares)
         )
         most = np.where(np.isfinite(if_independent) & (if_independent > 0), if_independent, rows)
-        trials = effective_trials(values, self._variance, at_least=units, at_most=most)
-        return trials * small_sample_factor(units - 1, tail) / small_sample_factor(rows - 1, tail)
+        variance, df = self._variance_and_df
+        trials = effective_trials(values, variance, at_least=units / self.sample.run, at_most=most)
+        return trials * small_sample_factor(df, tail) / small_sample_factor(rows - 1, tail)
 
     def intervals(self, name: IntervalName, tail: float) -> tuple[Floats, Floats, Floats, str]:
         """Lower ends, upper ends, standard errors and the method."""
         with np.errstate(all="ignore"):
             values = self.values
             if name == "t":
-                errors = np.sqrt(self._variance)
-                reach = np.nan_to_num(-special.stdtrit(self._effective_units - 1, tail) * errors, nan=1.0)
+                errors = np.sqrt(self._variance_and_df[0])
+                reach = np.nan_to_num(-special.stdtrit(self._variance_and_df[1], tail) * errors, nan=1.0)
                 return np.maximum(values - reach, 0.0), np.minimum(values + reach, 1.0), errors, "t"
             if self.sides is None:
                 formula, method = (
@@ -109,13 +118,13 @@ class Shares:
                 errors = np.sqrt(values * (1 - values) / self.totals)
                 return *formula(self._sum(self.hits), self.totals, tail), errors, method
             # The jackknife sees no spread in a lone unit, which at worst is a single trial.
-            errors = np.sqrt(np.where(self._n_units < 2, values * (1 - values), self._variance))
+            errors = np.sqrt(np.where(self._n_units < 2, values * (1 - values), self._variance_and_df[0]))
             hits, misses = self.sides
             if name == "wilson":
                 trials = self._effective_trials(hits, misses, tail)
                 return *wilson(values * trials, trials, tail), errors, "wilson_effective_n"
             lower, upper = weighted_lower_end(hits, misses, tail), 1 - weighted_lower_end(misses, hits, tail)
-            if not self.is_grouped:
+            if self.sample.has_independent_rows:
                 return lower, upper, errors, "weighted_clopper_pearson"
             trials = self._effective_trials(hits, misses, tail)
             clustered = clopper_pearson(values * trials, trials, tail)

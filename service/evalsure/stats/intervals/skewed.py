@@ -1,31 +1,52 @@
 """Intervals for a mean, or anything that behaves like one."""
 
-import math
-
-from evalsure.stats.intervals.jackknife import Spread, t_critical
+from evalsure.stats import guards
+from evalsure.stats.intervals.interval import NO_INTERVAL, Interval
+from evalsure.stats.intervals.jackknife import t_critical
 from evalsure.stats.results import Caveat, Caveats
+from evalsure.stats.samples import Spread
+
+_TOO_SKEWED = Caveat(
+    "small_sample",
+    "there are too few independent rows for values this skewed, so a rare large value may be missing and the "
+    "interval may be too narrow. Collect more, or cap the loss and use bounds/mean.",
+)
+
+
+def student_t(value: float, spread: Spread, tail: float, method: str = "t") -> Interval | None:
+    """value ± t · SE (Student, 1908), which is exact for normal rows. None for a single unit."""
+    if not spread.is_measured:
+        return None
+    reach = t_critical(max(spread.df, 0.5), tail) * spread.standard_error
+    return Interval(value - reach, value + reach, spread.standard_error, method)
+
+
+def skew_corrected_t(value: float, spread: Spread, tail: float, *, bias: float = 0.0) -> Interval:
+    """Student's interval with its long side stretched, in the spirit of Johnson (1978).
+
+    It assumes a finite third moment, and warns where the sample is too small for its skew. One end also
+    moves by the `bias`.
+    """
+    if not spread.is_measured:
+        return NO_INTERVAL
+    below, above = skew_corrected_reach(spread, tail)
+    lower, upper = value - below - max(bias, 0.0), value + above - min(bias, 0.0)
+    return Interval(lower, upper, spread.standard_error, "skew_corrected_t", skew_caveats(spread))
 
 
 def skew_corrected_reach(spread: Spread, tail: float) -> tuple[float, float]:
     """How far the interval reaches below and above the value.
 
     With skewed rows the standard error grows with the mean, so Student's interval falls short on the long
-    side. That side is stretched as if the error grew in proportion; the other is left as it is.
+    side. That side is stretched; the other is left as it is.
     """
     t = t_critical(spread.cautious_df, tail)
-    skewness = abs(spread.skewness)
-    stretched = math.expm1(min(t * skewness, 3.0)) / skewness if skewness > 1e-9 else t
-    short, long = t * spread.standard_error, max(t, stretched) * spread.standard_error
+    short, long = (
+        critical * spread.standard_error
+        for critical in (t, guards.stretched_critical(t, abs(spread.skewness)))
+    )
     return (short, long) if spread.skewness > 0 else (long, short)
 
 
 def skew_caveats(spread: Spread) -> Caveats:
-    """Cochran's rule, that a mean needs more rows the more skewed they are: n > 30 + 20 · skewness²."""
-    units = spread.df + 1
-    if units > 30 + 20 * units * spread.skewness**2:
-        return ()
-    message = (
-        "there are too few independent rows for values this skewed, so a rare large value may be missing "
-        "and the interval may be too narrow. Collect more, or cap the loss and use bounds/mean."
-    )
-    return (Caveat("small_sample", message),)
+    return (_TOO_SKEWED,) if guards.is_too_skewed(spread.skewness, spread.units) else ()

@@ -9,7 +9,7 @@ from evalsure.stats.arrays import Floats, Ints, blocks, common_length, reject_wh
 from evalsure.stats.errors import list_some, quote
 from evalsure.stats.labels import Labels, encode_integers
 from evalsure.stats.results import Caveat, Caveats
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample, Sampling
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class Battles:
                 "row out, or check that a and b are two columns of names."
             ),
         )
-        sample = Sample.of(n_rows, counts=counts, weights=weights, groups=groups)
+        sample = Sampling(counts=counts, weights=weights, groups=groups).sample_of(a=a)
         battles = cls(models, first, second, outcome, sample)
         if counts is not None or weights is not None:
             return battles._with_mass()
@@ -72,9 +72,7 @@ class Battles:
             kind[:] = (a * k + b) * 3 + halves
         counts = np.bincount(kinds, minlength=3 * k * k).reshape(k, k, 3)
         a, b, halves = met = np.nonzero(counts)
-        return Battles(
-            self.models, a, b, halves / 2, Sample.of(len(a), counts=counts[met].astype(np.float64))
-        )
+        return Battles(self.models, a, b, halves / 2, Sample(len(a), counts[met].astype(np.float64)))
 
     def _with_mass(self) -> "Battles":
         if self.sample.has_mass.all():

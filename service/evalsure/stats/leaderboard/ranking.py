@@ -9,7 +9,7 @@ from scipy import special
 from evalsure.stats.arrays import Floats, Ints
 from evalsure.stats.decisions.wording import counted, named, names, with_interval
 from evalsure.stats.errors import list_some
-from evalsure.stats.intervals.jackknife import Spread
+from evalsure.stats.guards import FEW_GROUPS
 from evalsure.stats.intervals.skewed import skew_corrected_reach
 from evalsure.stats.labels import Labels
 from evalsure.stats.leaderboard.battles import Battles, by_model
@@ -17,7 +17,7 @@ from evalsure.stats.leaderboard.bradley_terry import difference_variances, fit
 from evalsure.stats.leaderboard.sandwich import Sandwich, sandwich
 from evalsure.stats.leaderboard.separation import added_ties
 from evalsure.stats.results import Caveat, Caveats, Estimate
-from evalsure.stats.sample import FEW_GROUPS
+from evalsure.stats.samples import Spread
 from evalsure.stats.significance.adjust import adjust_p_values
 
 MEAN_RATING = 1000.0
@@ -98,7 +98,13 @@ def _estimate(
     if spread.effective_groups[index] < _LEAST_GROUPS:
         return Estimate(value, None, None, confidence, None, method)
     error = POINTS_PER_LOG_ODDS * math.sqrt(max(variance, 0.0))
-    shape = Spread(error, float(spread.df[index]), float(spread.skewness[index]), evidence=0.0)
+    shape = Spread(
+        error,
+        float(spread.df[index]),
+        float(spread.skewness[index]),
+        evidence=0.0,
+        units=float(spread.df[index]) + 1,
+    )
     below, above = skew_corrected_reach(shape, (1 - confidence) / 2)
     return Estimate(value, value - below, value + above, confidence, error, method)
 

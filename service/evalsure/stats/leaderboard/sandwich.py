@@ -35,12 +35,12 @@ def sandwich(battles: Battles, fit: Fit, ties: Floats) -> Sandwich:
     # An added tie counts as half a win and half a loss.
     added = quotient(ties * battles.weight_sums(2), battles.mass) * (win**2 + loss**2) / 2
     unseen = added + _absorbed(battles, fit)
-    if battles.sample.groups is None or battles.sample.n_units == battles.sample.n:
+    if battles.sample.has_independent_rows:
         meat, size = outer_products(unseen + _squared_residuals(battles, fit)), len(inverse)
         played, squares, fourths = (_by_parameter(battles.weight_sums(power)) for power in (0, 2, 4))
         df = _satterthwaite(squares, fourths, played)
         return Sandwich(inverse @ meat @ inverse, df, np.zeros(size), np.full(size, np.inf))
-    groups = battles.sample.groups
+    groups = battles.sample.unit_of
     information = battles.sample.mass * (win * loss).ravel()[battles.cell]
     scores = GroupScores.of(battles, fit, groups, information)
     squares, cubes, fourths = (scores.power_sums(power) for power in (2, 3, 4))

@@ -1,17 +1,19 @@
 """The metrics of predicted labels."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats, quotient
-from evalsure.stats.metrics.average import BoundedAverage
-from evalsure.stats.metrics.class_sums import ClassFormula, ClassSums
-from evalsure.stats.metrics.confusion import Predictions, Tallies
-from evalsure.stats.metrics.definition import Metric
-from evalsure.stats.metrics.proportion import Proportion
-from evalsure.stats.metrics.statistic import Statistic
-from evalsure.stats.metrics.transformed import Transformed, f1_of_jaccard, f1_slope
+from evalsure.stats.estimators.average import BoundedAverage
+from evalsure.stats.estimators.class_sums import ClassFormula, ClassSums
+from evalsure.stats.estimators.confusion import Tallies
+from evalsure.stats.estimators.proportion import Proportion
+from evalsure.stats.estimators.statistic import Statistic
+from evalsure.stats.estimators.transformed import Transformed, f1_of_jaccard, f1_slope
+from evalsure.stats.metrics.confusion import Predictions, read_predictions
+from evalsure.stats.metrics.definition import InputKind, Metric, by_default
 
 
 def _mean_size(tallies: Tallies) -> Floats:
@@ -53,21 +55,30 @@ def _kappa(n: Floats, errors: Floats, true: Floats, pred: Floats, both: Floats, 
     return 1 - n * errors / _chance_errors(n, true, pred, both)
 
 
-_FORMULAS = {
-    "balanced_accuracy": ClassFormula(lambda t, _: (quotient(t.tp, t.true()), np.sign(t.true())), np.divide),
-    "macro_precision": _macro(Tallies.predicted),
-    "macro_recall": _macro(Tallies.true),
-    "macro_f1": _macro(_mean_size),
-    "weighted_f1": ClassFormula(lambda t, _: (t.true() * quotient(t.tp, _mean_size(t)), t.true()), np.divide),
-    "mcc": ClassFormula(
-        _mcc_terms, _mcc, -1.0, "the truth or the prediction holds one class only. Send rows of both."
-    ),
-    "kappa": ClassFormula(_agreement_terms, _kappa, -1.0, "only one class occurs. Send rows of another."),
-}
+_BALANCED = ClassFormula(lambda t, _: (quotient(t.tp, t.true()), np.sign(t.true())), np.divide)
+_WEIGHTED_F1 = ClassFormula(lambda t, _: (t.true() * quotient(t.tp, _mean_size(t)), t.true()), np.divide)
+_MCC = ClassFormula(
+    _mcc_terms, _mcc, -1.0, "the truth or the prediction holds one class only. Send rows of both."
+)
+_KAPPA = ClassFormula(_agreement_terms, _kappa, -1.0, "only one class occurs. Send rows of another.")
+_SURVEY = "Sokolova and Lapalme (2009)"
 
 
-def _from_formula(name: str, formula: ClassFormula) -> Metric[Predictions]:
-    return Metric(name, lambda data: ClassSums(data.narrowed, formula), True, formula.low, 1.0)
+def _of_classes(
+    name: str, formula: ClassFormula, title: str, definition: str, source: str = _SURVEY
+) -> Metric[Predictions]:
+    def statistic(data: Predictions) -> Statistic:
+        return ClassSums(data.confusion, formula)
+
+    return Metric(name, statistic, True, formula.low, 1.0, title=title, definition=definition, source=source)
+
+
+def _share(name: str, title: str, *, right: bool) -> Metric[Predictions]:
+    def statistic(data: Predictions) -> Statistic:
+        return Proportion(data.correct == right, None, data.sample)
+
+    definition = f"The share of rows that are {'right' if right else 'wrong'}"
+    return Metric(name, statistic, right, 0.0, 1.0, title=title, definition=definition, source=_SURVEY)
 
 
 def _expected_cost(data: Predictions) -> Statistic:
@@ -78,14 +89,24 @@ def _expected_cost(data: Predictions) -> Statistic:
 
 
 def _binary(
-    name: str, statistic: Callable[[Predictions], Statistic], *, higher_is_better: bool
+    name: str, statistic: Callable[..., Statistic], higher_is_better: bool | None, **entry: Any
 ) -> Metric[Predictions]:
+    """A metric of the positive class against the rest."""
+    needs = "pos_label: the positive class"
     return Metric(
-        name, statistic, higher_is_better, 0.0, 1.0, lambda data: data.positive is not None, "pos_label"
+        name,
+        statistic,
+        higher_is_better,
+        0.0,
+        1.0,
+        lambda data: data.positive is not None,
+        needs,
+        reads=("pos_label",),
+        **entry,
     )
 
 
-def _rate(name: str, *, of_predicted: bool, positive: bool, right: bool) -> Metric[Predictions]:
+def _rate(name: str, title: str, *, of_predicted: bool, positive: bool, right: bool) -> Metric[Predictions]:
     """Among the rows that are (or are predicted) positive or negative, the share that is right or wrong."""
     kind = f"{'predicted ' * of_predicted}{'positive' if positive else 'negative'}"
 
@@ -96,7 +117,8 @@ def _rate(name: str, *, of_predicted: bool, positive: bool, right: bool) -> Metr
         sources = (true == positive, true != positive) if of_predicted else None
         return Proportion((true == predicted) == right, trials, data.sample, because, sources=sources)
 
-    return _binary(name, statistic, higher_is_better=right)
+    definition = f"Of the rows that are {kind}, the share that is {'right' if right else 'wrong'}"
+    return _binary(name, statistic, right, title=title, definition=definition, source="Fawcett (2006)")
 
 
 def _f1(data: Predictions) -> Statistic:
@@ -109,19 +131,89 @@ def _f1(data: Predictions) -> Statistic:
     )
 
 
-CLASS_METRICS: tuple[Metric[Predictions], ...] = (
-    Metric("error", lambda data: Proportion(~data.correct, None, data.sample), False, 0.0, 1.0),
-    Metric("accuracy", lambda data: Proportion(data.correct, None, data.sample), True, 0.0, 1.0),
-    *(_from_formula(name, formula) for name, formula in _FORMULAS.items()),
-    Metric(
-        "expected_cost", _expected_cost, False, applies=lambda data: data.costs is not None, needs="costs"
+_OVER_CLASSES = (
+    "over the classes in the truth or the prediction. An undefined term counts as 0, with a warning"
+)
+
+CLASSIFICATION = InputKind(
+    "classification",
+    "predicted labels",
+    (
+        *by_default(
+            _share("error", "error rate", right=False),
+            _share("accuracy", "accuracy", right=True),
+            _of_classes(
+                "balanced_accuracy",
+                _BALANCED,
+                "balanced accuracy",
+                "Mean recall over the classes in the truth",
+                "Brodersen and others (2010)",
+            ),
+            _of_classes(
+                "macro_precision",
+                _macro(Tallies.predicted),
+                "macro precision",
+                f"Mean precision {_OVER_CLASSES}",
+            ),
+            _of_classes("macro_recall", _macro(Tallies.true), "macro recall", f"Mean recall {_OVER_CLASSES}"),
+            _of_classes(
+                "macro_f1",
+                _macro(_mean_size),
+                "macro-F1",
+                f"Mean F1 {_OVER_CLASSES}",
+                "Opitz and Burst (2019)",
+            ),
+            _of_classes(
+                "weighted_f1",
+                _WEIGHTED_F1,
+                "weighted F1",
+                "Mean of the classes' F1, weighted by their true rows",
+                "van Rijsbergen (1979)",
+            ),
+            _of_classes(
+                "mcc",
+                _MCC,
+                "MCC",
+                "Matthews' correlation. Null where the truth or the prediction has one class",
+                "Gorodkin (2004)",
+            ),
+            _of_classes(
+                "kappa",
+                _KAPPA,
+                "kappa",
+                "1 − error / error by chance. Null where only one class occurs",
+                "Cohen (1960)",
+            ),
+            Metric(
+                "expected_cost",
+                _expected_cost,
+                False,
+                applies=lambda data: data.costs is not None,
+                needs="costs: the cost of each [true][predicted] pair",
+                title="expected cost",
+                definition="Mean of `costs[true][predicted]`",
+                source="Elkan (2001)",
+                reads=("costs",),
+            ),
+            _rate("tpr", "TPR", of_predicted=False, positive=True, right=True),
+            _rate("fnr", "FNR", of_predicted=False, positive=True, right=False),
+            _rate("tnr", "TNR", of_predicted=False, positive=False, right=True),
+            _rate("fpr", "FPR", of_predicted=False, positive=False, right=False),
+            _rate("precision", "precision", of_predicted=True, positive=True, right=True),
+            _rate("recall", "recall", of_predicted=False, positive=True, right=True),
+            _rate("npv", "NPV", of_predicted=True, positive=False, right=True),
+            _binary(
+                "f1",
+                _f1,
+                True,
+                title="F1",
+                definition="2 tp / (2 tp + fp + fn). Null where nothing is positive or predicted so",
+                source="van Rijsbergen (1979)",
+            ),
+        ),
     ),
-    _rate("tpr", of_predicted=False, positive=True, right=True),
-    _rate("fnr", of_predicted=False, positive=True, right=False),
-    _rate("tnr", of_predicted=False, positive=False, right=True),
-    _rate("fpr", of_predicted=False, positive=False, right=False),
-    _rate("precision", of_predicted=True, positive=True, right=True),
-    _rate("recall", of_predicted=False, positive=True, right=True),
-    _rate("npv", of_predicted=True, positive=False, right=True),
-    _binary("f1", _f1, higher_is_better=True),
+    truth="classes",
+    prediction="classes",
+    read=read_predictions,
+    reads=("threshold", "thresholds", "pos_label"),
 )

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalsure.stats.arrays import Floats, Ints, sums_by
-from evalsure.stats.errors import Fault, FieldPath, InvalidInputError
+from evalsure.stats.errors import FieldPath, InvalidInputError, conflict
 from evalsure.stats.labels import Label, Labels
-from evalsure.stats.metrics.class_metrics import CLASS_METRICS
+from evalsure.stats.metrics.class_metrics import CLASSIFICATION
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.metrics.confusion import Predictions
 from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
 from evalsure.stats.metrics.per_class import ClassMetrics, per_class
-from evalsure.stats.sample import Sample, check_counts
+from evalsure.stats.samples import Sample, check_counts
 
 MAX_MATRIX_CLASSES = 1000
 
@@ -64,8 +64,10 @@ def classification_metrics(
             y_true, predicted, sample, threshold=threshold, classes=classes, pos_label=pos_label, costs=costs
         )
     cells = data.condensed()
-    evaluation = evaluate(data, CLASS_METRICS, options, condensed=cells)
+    evaluation = evaluate(data, CLASSIFICATION.metrics, options, condensed=cells)
 
+    # The matrix and the classes are of all rows together, whatever their tasks.
+    cells = cells.on(cells.sample.pooled)
     # Sums are of the weights as they were given, not as shares of the largest.
     rows, mass = cells, cells.sample.mass
     if options.weights is not None:
@@ -95,13 +97,11 @@ def classification_metrics(
 def _from_matrix(
     matrix: Floats, labels: Labels | None, pos_label: Label | None, costs: Floats | None, options: Options
 ) -> Predictions:
-    given = [name for name in ("groups", "counts", "weights") if getattr(options, name) is not None]
-    per_row = given + ["slices"] * bool(options.slices)
-    if per_row:
+    if per_row := [*options.per_row, *(["task_weights"] if options.task_weights else [])]:
         message = (
             f"confusion_matrix has no rows for {', '.join(per_row)} to describe. Send y_true and y_pred."
         )
-        raise InvalidInputError.of(Fault((name,), message) for name in ("confusion_matrix", *per_row))
+        raise conflict(("confusion_matrix", *per_row), message)
     size, width = matrix.shape
     if size != width:
         raise InvalidInputError(

@@ -1,59 +1,27 @@
-"""Predicted labels beside the truth, and their tallies by class."""
+"""Predicted labels beside the truth."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from evalsure.stats.arrays import Flags, Floats, Ints, quotient, sums_by
-from evalsure.stats.errors import FieldPath, InvalidInputError
-from evalsure.stats.labels import Label, Labels, encode_integers
+from evalsure.stats.arrays import Flags, Floats, Ints
+from evalsure.stats.errors import FieldPath, InvalidInputError, conflict, list_some, quote
+from evalsure.stats.estimators.confusion import Confusion
+from evalsure.stats.labels import Label, Labels
 from evalsure.stats.metrics.classes import Classes
-from evalsure.stats.metrics.evaluation import without_idle_rows
-from evalsure.stats.sample import Sample
+from evalsure.stats.metrics.definition import Rows
+from evalsure.stats.results import Caveats
+from evalsure.stats.samples import Sample
 
-_FEW_CLASSES = 10
-
-
-class Tallies(NamedTuple):
-    """Masses of true positives, false negatives and false positives, with classes on the last axis."""
-
-    tp: Floats
-    fn: Floats
-    fp: Floats
-
-    def true(self) -> Floats:
-        return self.tp + self.fn
-
-    def predicted(self) -> Floats:
-        return self.tp + self.fp
-
-    def involved(self) -> Floats:
-        """True or predicted: the denominator of the Jaccard index."""
-        return self.tp + self.fn + self.fp
-
-    def take(self, classes: Ints) -> "Tallies":
-        return Tallies(*(tally[classes] for tally in self))
+_FRACTION = re.compile(r"-?\d*[.,]\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
-class UnitTallies:
-    """What each unit adds to each class that it touches: a sparse table, in the order of the units."""
-
-    units: Ints
-    classes: Ints
-    added: Tallies
-
-    def between(self, first: int, stop: int) -> "UnitTallies":
-        """The entries of these units, which are numbered anew from 0."""
-        entries = slice(*np.searchsorted(self.units, [first, stop]))
-        added = Tallies(*(tally[entries] for tally in self.added))
-        return UnitTallies(self.units[entries] - first, self.classes[entries], added)
-
-
-@dataclass(frozen=True, eq=False)
-class Predictions:
+class Predictions(Rows):
     truth: Ints
     predicted: Ints
     classes: Classes
@@ -103,36 +71,34 @@ class Predictions:
 
     def take(self, rows: Ints) -> "Predictions":
         return replace(
-            self, truth=self.truth[rows], predicted=self.predicted[rows], sample=self.sample.take(rows)
+            self,
+            truth=self.truth[rows],
+            predicted=self.predicted[rows],
+            sample=self.sample.take(rows),
+            n_idle_classes=0,
         )
 
     def condensed(self) -> "Predictions":
         """The confusion matrix's cells in place of the rows."""
-        data = without_idle_rows(self)
+        data = super().condensed()
         rows, sample = data.sample.merged(data.truth * data.n_classes + data.predicted)
         if sample is not data.sample:
             data = replace(data, truth=data.truth[rows], predicted=data.predicted[rows], sample=sample)
         if self.sample.weights is None:
             return data
-        return replace(data, n_idle_classes=self.n_occurring - data.n_occurring)
+        return replace(data, n_idle_classes=self.confusion.n_occurring - data.confusion.n_occurring)
 
     @property
-    def n_occurring(self) -> int:
-        return int(np.count_nonzero(self.row_tallies.involved())) + self.n_idle_classes
+    def losses(self) -> tuple[Floats]:
+        return ((self.truth != self.predicted).astype(np.float64),)
 
-    @cached_property
-    def narrowed(self) -> "Predictions":
-        """With only the classes in these rows, so that a small slice doesn't pay for all. At least two."""
-        if 2 <= self.n_classes <= _FEW_CLASSES:
-            return self
-        codes, occurring = encode_integers(np.concatenate([self.truth, self.predicted]))
-        truth, predicted = np.split(codes, 2)
-        classes = Classes(list(range(max(2, len(occurring)))))
-        return Predictions(truth, predicted, classes, self.sample, n_idle_classes=self.n_idle_classes)
-
-    @cached_property
+    @property
     def correct(self) -> Flags:
-        return np.asarray(self.truth == self.predicted, bool)
+        return self.confusion.correct
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return Confusion(self.truth, self.predicted, self.n_classes, self.sample, self.n_idle_classes)
 
     @cached_property
     def binary(self) -> tuple[Flags, Flags]:
@@ -141,54 +107,68 @@ class Predictions:
         code = names.index(self.positive) if self.positive is not None and self.positive in names else -1
         return self.truth == code, self.predicted == code
 
-    def tally(self, masses: Floats) -> Tallies:
-        """For one mass per row, or a matrix of them with one resample in each row."""
-        wrong = masses * ~self.correct
-        size = self.n_classes
-        return Tallies(
-            sums_by(self.truth, masses * self.correct, size),
-            sums_by(self.truth, wrong, size),
-            sums_by(self.predicted, wrong, size),
+
+def read_predictions(
+    models: Mapping[str, Any],
+    sample: Sample,
+    *,
+    y_true: Labels,
+    threshold: float | None = None,
+    thresholds: Mapping[str, float] | None = None,
+    pos_label: Label | None = None,
+    costs: Floats | None = None,
+) -> tuple[dict[str, Predictions], Caveats]:
+    """Labels, or scores with one `threshold` for all or with `thresholds` of their own."""
+    columns: dict[FieldPath, Labels] = {("y_true",): y_true}
+    if thresholds is not None:
+        _check_thresholds(thresholds, models, threshold)
+    elif threshold is None:
+        _check_not_scores(models, y_true)
+        columns |= {("models", name): column for name, column in models.items()}
+    classes, own = Classes.of(columns), thresholds or {}
+    return {
+        name: Predictions.of(
+            y_true,
+            column,
+            sample,
+            threshold=own.get(name, threshold),
+            classes=classes,
+            pos_label=pos_label,
+            costs=costs,
+        )
+        for name, column in models.items()
+    }, classes.caveats()
+
+
+def _check_thresholds(
+    thresholds: Mapping[str, float], models: Mapping[str, Any], shared: float | None
+) -> None:
+    if shared is not None:
+        raise conflict(
+            ("thresholds", "threshold"), "Send one threshold for all models, or thresholds, not both."
+        )
+    for name in sorted(thresholds.keys() - models.keys()):
+        message = f"{quote(name)} is not among the models. Use one of {list_some(models)}."
+        raise InvalidInputError(("thresholds", name), message)
+    if missing := sorted(models.keys() - thresholds.keys()):
+        raise InvalidInputError(
+            "thresholds", f"thresholds lacks {list_some(missing)}. Give every model its cut-off."
         )
 
-    @cached_property
-    def tallies(self) -> Tallies:
-        return self.tally(self.sample.mass)
 
-    @cached_property
-    def row_tallies(self) -> Tallies:
-        """Numbers of rows, whatever their weights."""
-        counts = self.sample.counts
-        return self.tally(np.ones(self.sample.n_rows) if counts is None else counts)
+def _check_not_scores(models: Mapping[str, Labels], y_true: Labels) -> None:
+    """A file's scores can be read as labels. Models that are then always wrong would tie, and pass."""
 
-    @cached_property
-    def squared_tallies(self) -> Tallies:
-        """Sums of squared weights."""
-        return (
-            self.tallies
-            if self.sample.weights is None
-            else self.tally(self.sample.mass * self.sample.weights)
-        )
+    def fractions(column: Labels) -> list[Label]:
+        return [label for label in column.names if isinstance(label, str) and _FRACTION.fullmatch(label)]
 
-    @cached_property
-    def class_weights(self) -> Floats:
-        """The typical weight of each class's true rows; of all rows for a class that has none."""
-        typical = quotient(self.squared_tallies.true(), self.tallies.true())
-        return np.where(typical > 0, typical, self.sample.typical_weight)
-
-    @cached_property
-    def unit_tallies(self) -> UnitTallies:
-        """A row has an entry for its true class, and next, if it is wrong, one for the predicted class."""
-        sample = self.sample
-        rows = np.repeat(np.arange(sample.n_rows), 2 - self.correct)
-        is_second = np.concatenate([[False], rows[1:] == rows[:-1]])
-        classes = self.truth[rows]
-        classes[is_second] = self.predicted[~self.correct]
-        mass = (sample.row_weight if sample.groups is None else sample.mass)[rows]
-        is_right = self.correct[rows]
-        added = Tallies(mass * is_right, mass * ~(is_right | is_second), mass * is_second)
-        if sample.groups is None:
-            return UnitTallies(rows, classes, added)
-        entries, keys = encode_integers(sample.groups[rows] * self.n_classes + classes)
-        units, classes = np.divmod(keys, self.n_classes)
-        return UnitTallies(units, classes, Tallies(*(sums_by(entries, tally, len(keys)) for tally in added)))
+    if fractions(y_true):
+        return
+    for name in sorted(models):
+        found = fractions(models[name])
+        if 2 * len(found) > models[name].n_levels:
+            raise InvalidInputError(
+                ("models", name),
+                f"{quote(name)} holds scores such as {quote(found[0])}, and the metric needs class labels. "
+                "Send threshold, or choose a metric of scores such as roc_auc.",
+            )

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats, Ints, quotient, sums_by
+from evalsure.stats.estimators.calibration_error import bin_of
+from evalsure.stats.estimators.sorted_scores import SortedScores
 from evalsure.stats.intervals.shares import Shares, Side
 from evalsure.stats.labels import encode_integers
-from evalsure.stats.metrics.calibration_error import bin_of
-from evalsure.stats.metrics.ranking import Ranking
 
 MAX_POINTS = 500
 
@@ -44,19 +44,19 @@ class Curves:
     calibration: CalibrationCurve | None
 
 
-def curves_of(ranking: Ranking, n_bins: int | None, tail: float) -> Curves:
+def curves_of(order: SortedScores, n_bins: int | None, tail: float) -> Curves:
     """`n_bins` is None where the scores aren't probabilities."""
-    found, false = (np.cumsum(mass) for mass in ranking.masses)
+    found, false = (np.cumsum(mass) for mass in order.masses)
     tpr, fpr = quotient(found, found[-1:]), quotient(false, false[-1:])
     points = _evenly_along(tpr + fpr)
-    thresholds = ranking.thresholds[points].tolist()
+    thresholds = order.thresholds[points].tolist()
     recall, precision = tpr[points].tolist(), quotient(found, found + false)[points].tolist()
     return Curves(
         RocCurve([0.0, *fpr[points].tolist()], [0.0, *recall], [None, *thresholds])
-        if min(ranking.totals)
+        if min(order.totals)
         else None,
-        PrecisionRecallCurve(recall, precision, thresholds) if ranking.totals[0] else None,
-        None if n_bins is None else _calibration(ranking, n_bins, tail),
+        PrecisionRecallCurve(recall, precision, thresholds) if order.totals[0] else None,
+        None if n_bins is None else _calibration(order, n_bins, tail),
     )
 
 
@@ -69,22 +69,19 @@ def _evenly_along(distance: Floats) -> Ints:
     return np.unique(np.searchsorted(distance, wanted))
 
 
-def _calibration(ranking: Ranking, n_bins: int, tail: float) -> CalibrationCurve:
-    sample, scores = ranking.sample, ranking.thresholds[ranking.level]
+def _calibration(order: SortedScores, n_bins: int, tail: float) -> CalibrationCurve:
+    sample, scores = order.sample, order.scores
     bins = bin_of(scores, n_bins)
-    if sample.groups is None:
-        entry, which, mass, occurrences = np.arange(len(bins)), bins, sample.row_weight, sample.unit_counts
-    else:
-        entry, keys = encode_integers(sample.groups * n_bins + bins)
-        which, mass, occurrences = keys % n_bins, sample.mass, np.ones(len(keys))
-    hits, trials = (sums_by(entry, mass * rows, len(which)) for rows in (ranking.positive, 1))
+    entry, keys = encode_integers(sample.unit_of * n_bins + bins)
+    units, which = np.divmod(keys, n_bins)
+    hits, trials = (sums_by(entry, sample.mass_in_unit * rows, len(which)) for rows in (order.positive, 1))
 
     def side(rows: Flags) -> Side:
         masses, squares = (sums_by(bins, sample.mass * rows * x, n_bins) for x in (1, sample.row_weight))
         return Side(masses, squares, sample.typical_weight_of(rows))
 
-    sides = None if sample.is_simple else (side(ranking.positive), side(~ranking.positive))
-    shares = Shares(n_bins, which, hits, trials, occurrences, sides, sample.groups is not None)
+    sides = None if sample.is_simple else (side(order.positive), side(~order.positive))
+    shares = Shares(sample, n_bins, which, units, hits, trials, sides)
     lower, upper, *_ = shares.intervals("auto", tail)
     used = np.flatnonzero(shares.totals)
     return CalibrationCurve(

@@ -1,98 +1,188 @@
-"""What defines a metric, and how its statistic becomes an Estimate."""
+"""What defines a metric. Every list of names, and every table of them, derives from these entries."""
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
+from typing import Any, Generic, Literal, Self, TypeVar
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from evalsure.stats.arrays import Flags
+from evalsure.stats.arrays import Floats, Ints
+from evalsure.stats.errors import InvalidInputError
+from evalsure.stats.estimators.statistic import Statistic, Undefined
+from evalsure.stats.estimators.task_average import TaskAverage
 from evalsure.stats.intervals.interval import Interval
-from evalsure.stats.intervals.jackknife import ROUNDING
-from evalsure.stats.metrics.statistic import Statistic
-from evalsure.stats.results import Caveat, Caveats, Estimate
+from evalsure.stats.metrics.estimates import estimate_of
+from evalsure.stats.results import Caveats, Estimate
+from evalsure.stats.samples import Sample
 
-Data = TypeVar("Data")
 
-# A chosen interval that reaches less far than this share of the default's has lost its coverage.
-_NARROW = 0.75
+class Rows(ABC):
+    """One model's columns, as the metrics of one kind of input read them. Subclasses are dataclasses."""
 
-TOO_NARROW = Caveat(
-    "small_sample", 'the chosen interval is too narrow for a sample like this. Use interval "auto".'
-)
-NO_WIDTH = Caveat(
-    "zero_variance",
-    "the rows that decide the interval don't vary, so it has no width, but new rows may. Collect more, or "
-    'use interval "auto" or bounds/mean.',
-)
-_OVERFLOW = Caveat("undefined", "part of the interval doesn't fit a double. Rescale the data.")
+    sample: Sample
+
+    @abstractmethod
+    def take(self, rows: Ints) -> Self:
+        """These rows, as if they had been sent alone."""
+
+    @property
+    @abstractmethod
+    def losses(self) -> Sequence[Floats]:
+        """Columns that say how the model does on each row, by which to tell whether neighbours are alike."""
+
+    def condensed(self) -> Self:
+        """Fewer or better ordered rows that give the same statistics.
+
+        A row with no weight says nothing: it may not set a scale, overflow, or make equal weights unequal.
+        """
+        sample = self.sample
+        if (
+            (sample.counts is None and sample.weights is None)
+            or sample.has_mass.all()
+            or not sample.total_mass
+        ):
+            return self
+        return self.take(sample.has_mass.nonzero()[0])
+
+    def on(self, sample: Sample) -> Self:
+        """The same columns under another design."""
+        return self if sample is self.sample else replace(self, sample=sample)  # type: ignore[type-var]
+
+    @cached_property
+    def by_task(self) -> list[Self]:
+        return [self.take(rows) for _, _, rows in self.sample.tasks.parts] if self.sample.tasks else [self]
+
+
+Data = TypeVar("Data", bound=Rows)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A metric's one parameter, which a request sends as `at`."""
+
+    meaning: str
+    low: float
+    high: float = math.inf
+    brackets: Literal["()", "[)", "(]", "[]"] = "()"
+    """Whether each end of the range is allowed."""
+    default: float | None = None
+    """None where it is required."""
+    is_whole: bool = False
+
+    @property
+    def allowed(self) -> str:
+        lower = f"{'at least' if self.brackets[0] == '[' else 'above'} {self.low:g}"
+        upper = f" and {'at most' if self.brackets[1] == ']' else 'below'} {self.high:g}"
+        return "a whole number " * self.is_whole + lower + upper * math.isfinite(self.high)
+
+    @property
+    def described(self) -> str:
+        default = "required" if self.default is None else f"default {self.default:g}".replace("inf", "all")
+        return f"{self.meaning} ({default})"
+
+    def allows(self, at: float) -> bool:
+        at_an_end = at in (
+            end for end, bracket in zip((self.low, self.high), self.brackets, strict=True) if bracket in "[]"
+        )
+        return (self.low < at < self.high or at_an_end) and not (self.is_whole and at % 1)
 
 
 @dataclass(frozen=True)
 class Metric(Generic[Data]):
+    """One entry of the registry. Its route, `compare`, the command line, the page and the docs follow."""
+
     name: str
-    statistic: Callable[[Data], Statistic]
+    statistic: Callable[..., Statistic]
+    """From one model's data, and from `at` where it has a `parameter`."""
     higher_is_better: bool | None
+    """None where that depends on the values, so that a comparison must say."""
     low: float = -math.inf
     high: float = math.inf
     applies: Callable[[Data], bool] = lambda _: True
     needs: str = ""
     """What the request must hold for the metric to apply."""
+    _: KW_ONLY
+    title: str = ""
+    """As in a sentence."""
+    definition: str = ""
+    source: str = ""
+    parameter: Parameter | None = None
+    at: float | None = None
+    reads: tuple[str, ...] = ()
+    """The optional request fields that change it, besides those of its kind of input."""
+    is_default: bool = False
+    """Whether its route gives it where no metric is named."""
+    is_comparable: bool = True
+    ordered_as: "Metric[Data] | None" = None
+    """A simpler metric that puts any two models on one sample in the same order, or always the opposite."""
+    cost: float = 1.0
+    """Of one row in one resample, as a multiple of a mean's."""
+
+    def with_at(self, at: float | None) -> Self:
+        """The metric at a request's `at`, which is no concern of one that has no parameter."""
+        if (parameter := self.parameter) is None:
+            return self
+        value = parameter.default if at is None else at
+        if value is None:
+            raise InvalidInputError("at", f"{self.name} needs at: {parameter.meaning}, {parameter.allowed}.")
+        if at is not None and not parameter.allows(at):
+            message = (
+                f"For {self.name}, at is {parameter.meaning}, which must be {parameter.allowed}, not {at:g}."
+            )
+            raise InvalidInputError("at", message)
+        return replace(
+            self, at=value, title=f"{self.title} at {value:g}" if math.isfinite(value) else self.title
+        )
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return (*self.reads, *(["at"] if self.parameter else []))
+
+    def of(self, data: Data) -> Statistic:
+        """The metric on these rows: within each task and averaged, where they have tasks."""
+        sample = data.sample
+        if sample.total_mass == 0 or not data.by_task:
+            return Undefined(sample)
+        if sample.tasks:
+            return TaskAverage([self.of(part) for part in data.by_task], sample, sample.tasks)
+        statistic = self.statistic(data, self.at) if self.parameter else self.statistic(data)
+        statistic.limits = max(self.low, statistic.limits[0]), min(self.high, statistic.limits[1])
+        return statistic
 
     def estimate(
         self, statistic: Statistic, confidence: float, chosen: Interval | None = None
     ) -> tuple[Estimate, Caveats]:
         """The value with its default interval, or with the `chosen` one, and findings for `explained`."""
-        value = statistic.value
-        if value is None or not math.isfinite(value):
-            because = statistic.undefined_because if value is None else "it doesn't fit a double. Rescale."
-            return undefined_estimate(confidence), (Caveat("undefined", f"undefined, because {because}"),)
-        value = min(max(value, self.low), self.high)
-        low, high = max(self.low, statistic.limits[0]), min(self.high, statistic.limits[1])
-
-        def ends(interval: Interval) -> tuple[float | None, float | None]:
-            return (
-                None if interval.lower is None else min(max(interval.lower, low), value),
-                None if interval.upper is None else max(min(interval.upper, high), value),
-            )
-
-        default = statistic.default_interval(value, (1 - confidence) / 2)
-        interval = chosen or default
-        findings = [*statistic.caveats, *default.caveats, *(chosen.caveats if chosen else ())]
-        numbers = (*ends(interval), interval.standard_error)
-        lower, upper, error = (x if x is not None and math.isfinite(x) else None for x in numbers)
-        if (lower, upper, error) != numbers:
-            findings.append(_OVERFLOW)
-        if lower is not None and upper is not None and math.isclose(lower, upper, rel_tol=ROUNDING):
-            findings.append(NO_WIDTH)
-        elif chosen and is_narrower(value, np.array([lower, upper], float), np.array(ends(default), float)):
-            findings.append(TOO_NARROW)
-        return Estimate(value, lower, upper, confidence, error, interval.method), tuple(findings)
+        return estimate_of(statistic, 1 - confidence, confidence, chosen)
 
 
-def undefined_estimate(confidence: float) -> Estimate:
-    return Estimate(None, None, None, confidence, None, "undefined")
+def by_default(*metrics: Metric[Data]) -> Iterable[Metric[Data]]:
+    return (replace(metric, is_default=True) for metric in metrics)
 
 
-def is_narrower(value: ArrayLike, chosen: ArrayLike, default: ArrayLike) -> Flags:
-    """Whether either chosen end, along the first axis, falls well short of the default's."""
-    falls_short = np.abs(np.subtract(chosen, value)) < _NARROW * np.abs(np.subtract(default, value))
-    return np.asarray(falls_short.any(axis=0), bool)
+@dataclass(frozen=True)
+class InputKind(Generic[Data]):
+    """What a model's column holds, and the metrics of such columns. Each has a route of its own."""
+
+    route: str
+    holds: str
+    metrics: Sequence[Metric[Data]]
+    _: KW_ONLY
+    truth: Literal["classes", "numbers"] | None = None
+    prediction: Literal["classes", "numbers"] = "numbers"
+    read: Callable[..., tuple[Mapping[str, Data], Caveats]] | None = None
+    """From `models`, `sample`, and by keyword `y_true` and the optional fields that were sent, to each
+    model's data. None where models can't be compared."""
+    reads: tuple[str, ...] = ()
+    """The optional request fields that change every one of its metrics."""
 
 
-def explained(findings: Iterable[tuple[str, Caveat]], at_most: int = 12) -> Caveats:
-    """One warning for each distinct finding, naming its subjects (such as metrics)."""
-    subjects: dict[Caveat, dict[str, None]] = {}
-    for subject, finding in findings:
-        subjects.setdefault(finding, {})[subject] = None
-
-    def listed(names: list[str]) -> str:
-        more = f" and {len(names) - at_most} more" if len(names) > at_most else ""
-        return ", ".join(names[:at_most]) + more
-
-    return tuple(
-        Caveat(finding.code, f"{listed(list(names))}: {finding.message}")
-        for finding, names in subjects.items()
-    )
+def check_used(metrics: Iterable[Metric[Any]], known: Iterable[Metric[Any]], **fields: object) -> None:
+    """Refuse a field that none of the chosen `metrics` reads, and name the `known` ones that do."""
+    used, known = {field for metric in metrics for field in metric.fields}, list(known)
+    for field, value in fields.items():
+        if value is not None and field not in used:
+            users = ", ".join(metric.name for metric in known if field in metric.fields)
+            cure = f"Name one that does ({users}), or leave" if users else "Leave"
+            raise InvalidInputError(field, f"No metric that was asked for uses {field}. {cure} it out.")

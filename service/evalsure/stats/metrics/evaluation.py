@@ -1,23 +1,23 @@
 """What every metrics route does: pick the metrics, give each an interval, and repeat it on each slice."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
-from typing import Protocol, Self, TypeVar
+from typing import Self
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats, Ints, common_length
-from evalsure.stats.errors import InvalidInputError, TooLargeError, list_some, quote
+from evalsure.stats.arrays import Ints
+from evalsure.stats.errors import InvalidInputError, TooLargeError, quote, suggestion
+from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.intervals.bootstrap import percentile_interval, replicates
 from evalsure.stats.intervals.interval import Interval, IntervalName
-from evalsure.stats.labels import Label, Labels
-from evalsure.stats.metrics.definition import Metric, explained, undefined_estimate
-from evalsure.stats.metrics.statistic import Statistic
+from evalsure.stats.labels import Label
+from evalsure.stats.metrics.definition import Data, Metric, check_used
+from evalsure.stats.metrics.estimates import explained, undefined_estimate
 from evalsure.stats.parallel import map_in_threads
 from evalsure.stats.results import Caveat, Caveats, Estimate, distinct
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample, Sampling
 
 # Below these many rows threads don't pay; above, each one's scratch arrays take too much memory.
 _THREADED_ROWS = range(50_000, 2_000_000)
@@ -25,28 +25,12 @@ _THREADED_ROWS = range(50_000, 2_000_000)
 _MAX_REPLICATES = 20_000_000
 
 
-class Rows(Protocol):
-    @property
-    def sample(self) -> Sample: ...
-
-    def take(self, rows: Ints) -> Self: ...
-
-    def condensed(self) -> Self:
-        """Fewer or better ordered rows that give the same statistics; none is idle unless all are."""
-
-
-Data = TypeVar("Data", bound=Rows)
-
-
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(Sampling):
     """What all metrics functions take besides their columns."""
 
-    groups: Labels | None = None
-    counts: Floats | None = None
-    weights: Floats | None = None
-    slices: Mapping[str, Labels] | None = None
     metrics: Sequence[str] | None = None
+    at: float | None = None
     confidence: float = 0.95
     interval: IntervalName = "auto"
     n_resamples: int = 2000
@@ -55,12 +39,6 @@ class Options:
     @property
     def tail(self) -> float:
         return (1 - self.confidence) / 2
-
-    def sample_of(self, **columns: Floats | Labels | None) -> Sample:
-        n_rows = common_length(
-            **columns, groups=self.groups, counts=self.counts, weights=self.weights, slices=self.slices
-        )
-        return Sample.of(n_rows, counts=self.counts, weights=self.weights, groups=self.groups)
 
 
 DEFAULTS = Options()
@@ -78,6 +56,7 @@ class SliceMetrics:
 @dataclass(frozen=True)
 class Evaluation:
     n: int
+    effective_n: float
     metrics: dict[str, Estimate]
     slices: list[SliceMetrics]
     warnings: Caveats
@@ -95,40 +74,22 @@ def without_absent_rows(data: Data) -> tuple[Data, Ints | None]:
     return data.take(rows), rows
 
 
-def without_idle_rows(data: Data) -> Data:
-    """A row with no weight says nothing: it may not set a scale, overflow, or make equal weights unequal."""
-    sample = data.sample
-    if (sample.counts is None and sample.weights is None) or sample.has_mass.all() or not sample.total_mass:
-        return data
-    return data.take(np.flatnonzero(sample.has_mass))
-
-
-def slice_rows(
-    slices: Mapping[str, Labels] | None, kept: Ints | None = None
-) -> Iterator[tuple[str, Label, Ints]]:
-    """Each column's name, each of its labels and that label's rows, among the `kept` ones."""
-    for by, column in sorted((slices or {}).items()):
-        labels = column if kept is None else column.take(kept)
-        order = np.argsort(labels.codes.astype(np.min_scalar_type(labels.n_levels)), kind="stable")
-        for name, rows in zip(
-            labels.names, np.split(order, np.cumsum(np.bincount(labels.codes))[:-1]), strict=True
-        ):
-            yield by, name, rows
-
-
 def evaluate(
     data: Data, catalogue: Sequence[Metric[Data]], options: Options, *, condensed: Data | None = None
 ) -> Evaluation:
-    chosen = _choose(catalogue, options.metrics, data)
+    """The chosen metrics of the `catalogue`, overall and in each slice. Pass `condensed` if you have it."""
+    chosen = choose(catalogue, options, data)
     if options.interval == "bootstrap" and options.n_resamples * len(chosen) > _MAX_REPLICATES:
         raise TooLargeError(
             f"n_resamples times {len(chosen)} metrics is past the limit of {_MAX_REPLICATES:,} replicates. "
             "Lower n_resamples, or name fewer metrics."
         )
     data, kept = without_absent_rows(data)
-    estimates, warnings = _estimate_all(condensed or data.condensed(), chosen, options)
+    whole = condensed or data.condensed()
+    estimates, warnings = _estimate_all(whole, chosen, options)
+    warnings += data.sample.order_caveats(*data.losses)
     slices = []
-    for by, name, rows in slice_rows(options.slices, kept):
+    for by, name, rows in options.slice_rows(kept):
         part = data.take(rows)
         slices.append(
             SliceMetrics(by, name, part.sample.n, *_estimate_all(part.condensed(), chosen, options))
@@ -138,23 +99,32 @@ def evaluate(
         for part in slices
         for code in dict.fromkeys(caveat.code for caveat in part.warnings)
     )
-    return Evaluation(data.sample.n, estimates, slices, (*warnings, *in_slices))
+    first = next((metric for metric in chosen if estimates[metric.name].value is not None), None)
+    effective_n = whole.sample.effective_n(
+        lambda sample: first.of(whole.on(sample)).spread.standard_error if first else 0.0
+    )
+    return Evaluation(data.sample.n, effective_n, estimates, slices, (*warnings, *in_slices))
 
 
-def _choose(catalogue: Sequence[Metric[Data]], names: Sequence[str] | None, data: Data) -> list[Metric[Data]]:
-    if names is None:
-        return [metric for metric in catalogue if metric.applies(data)]
-    if not names:
-        raise InvalidInputError("metrics", "metrics is empty. Name one, or leave it out to get all.")
+def choose(catalogue: Sequence[Metric[Data]], options: Options, data: Data) -> list[Metric[Data]]:
+    """Those that are named, or else the default ones that apply, each at the request's `at`."""
     known = {metric.name: metric for metric in catalogue}
+    names = options.metrics
+    if names is None:
+        names = [metric.name for metric in catalogue if metric.is_default and metric.applies(data)]
+    if not names:
+        raise InvalidInputError(
+            "metrics", "metrics is empty. Name one, or leave it out to get the usual ones."
+        )
     for index, name in enumerate(names):
         if name not in known:
-            nearest = get_close_matches(name[:40], known, n=len(known), cutoff=0)
-            message = f"This route has no metric {quote(name)}. Use one of {list_some(nearest)}."
+            message = f"This route has no metric {quote(name)}. {suggestion(name, known, 'metrics')}"
             raise InvalidInputError(("metrics", index), message)
         if not known[name].applies(data):
             raise InvalidInputError(("metrics", index), f"{name} needs {known[name].needs}, or leave it out.")
-    return [metric for metric in catalogue if metric.name in names]
+    chosen = [metric for metric in catalogue if metric.name in names]
+    check_used(chosen, catalogue, at=options.at)
+    return [metric.with_at(options.at) for metric in chosen]
 
 
 def _estimate_all(
@@ -172,7 +142,7 @@ def _estimate_all(
     fitted: list[str] = []
 
     def estimate(metric: Metric[Data]) -> None:
-        statistic = metric.statistic(data)
+        statistic = metric.of(data)
         if chosen := bootstrapped.get(metric.name) or _closed_form(statistic, options):
             fitted.append(metric.name)
         estimates[metric.name], findings[metric.name] = metric.estimate(statistic, options.confidence, chosen)
@@ -212,7 +182,7 @@ def _bootstrap(data: Data, metrics: Sequence[Metric[Data]], options: Options) ->
     # A statistic may resample a coarser sample of its own, which is faster and has the same distribution.
     by_sample: dict[Sample, dict[str, Statistic]] = {}
     for metric in metrics:
-        statistic = metric.statistic(data)
+        statistic = metric.of(data)
         if _is_defined(statistic):
             statistic = statistic.for_resampling()
             by_sample.setdefault(statistic.sample, {})[metric.name] = statistic

@@ -1,36 +1,33 @@
 """Several models on one set of rows, each as the metric's own statistic."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from difflib import get_close_matches
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats, Ints, common_length
-from evalsure.stats.errors import FieldPath, InvalidInputError, conflict, list_some, quote
-from evalsure.stats.labels import Label, Labels
-from evalsure.stats.metrics import METRICS, Metric, Predictions, Residuals, Scores, Statistic, Values
-from evalsure.stats.metrics.classes import Classes
-from evalsure.stats.metrics.evaluation import slice_rows
+from evalsure.stats.arrays import Floats, Ints
+from evalsure.stats.errors import InvalidInputError, conflict, list_some, quote, suggestion
+from evalsure.stats.estimators.statistic import Statistic
+from evalsure.stats.labels import Labels
+from evalsure.stats.metrics.definition import Metric, Rows
+from evalsure.stats.metrics.estimates import estimate_of
+from evalsure.stats.metrics.registry import COMPARABLE
 from evalsure.stats.paired.contrast import Contrast
-from evalsure.stats.paired.entrant import Entrant
-from evalsure.stats.paired.pairing import contrast_of
+from evalsure.stats.paired.pair import Arm, Pair
+from evalsure.stats.paired.testing import contrast
 from evalsure.stats.results import Caveats, Estimate
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample, Sampling
+from evalsure.stats.samples.sampling import Slice
 
 _LARGEST = 1e301
-_FRACTION = re.compile(r"-?\d*[.,]\d+(e[-+]?\d+)?", re.IGNORECASE)
-_FAMILIES_USING = {"threshold": ("classification",), "pos_label": ("classification", "scores")}
-
-FAMILY_OF = {
-    name: family
-    for family in ("classification", "scores", "regression", "mean")
-    for name, metric in METRICS[family].items()
-    if metric.higher_is_better is not None or family == "mean"
-}
+# Rows that are alike for one model are for most, so a few stand for all.
+_CHECKED_FOR_ORDER = 4
+_SAMPLING = {field.name for field in fields(Sampling)}
+_SPLIT_SIZES = ("n_train", "n_test")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,161 +35,186 @@ class Lineup:
     metric: Metric[Any]
     sample: Sample
     data: Mapping[str, Any]
-    """Each model's columns as the metric reads them, in order of name."""
-    slices: Sequence[tuple[str, Label, Ints]] = ()
-    """Each slicing column's name, each of its labels, and that label's rows."""
+    """Each model's `Rows`, in order of name."""
+    slices: Sequence[Slice] = ()
+    """Each slicing column's name, each of its labels, and that label's rows. Tasks come last."""
     caveats: Caveats = ()
-    by_ranks: bool = False
-    """Whether rows are data sets, whose scores share no scale."""
-
-    @cached_property
-    def _entrants(self) -> dict[str, Entrant]:
-        return {name: Entrant(self.metric, data) for name, data in self.data.items()}
+    n_tasks: int = 0
+    """How many of the slices are tasks."""
 
     @cached_property
     def statistics(self) -> dict[str, Statistic]:
-        return {name: entrant.statistic for name, entrant in self._entrants.items()}
+        return {name: self.metric.of(data) for name, data in self.data.items()}
+
+    @cached_property
+    def arms(self) -> dict[str, Arm]:
+        return {name: Arm(statistic) for name, statistic in self.statistics.items()}
 
     @cached_property
     def values(self) -> dict[str, float | None]:
-        return {name: entrant.value for name, entrant in self._entrants.items()}
+        if not all(math.isfinite(one.value or 0.0) for one in self.statistics.values()):
+            raise InvalidInputError("models", f"{self.metric.name} doesn't fit a double. Rescale the data.")
+        return {name: arm.value for name, arm in self.arms.items()}
 
-    def estimate(self, name: str, confidence: float) -> tuple[Estimate, Caveats]:
-        return self.metric.estimate(self.statistics[name], confidence)
+    @property
+    def range(self) -> tuple[float, float]:
+        """What any model's value can be: by definition, as declared, or as scores of two values."""
+        lows, highs = zip(*(one.limits for one in self.statistics.values()), strict=True)
+        return max(min(lows), self.metric.low), min(max(highs), self.metric.high)
 
-    def contrast(self, first: str, second: str, alpha: float) -> Contrast:
-        """The first model less the second."""
-        return contrast_of(self._entrants[first], self._entrants[second], alpha, by_ranks=self.by_ranks)
+    def row_values(self, name: str) -> Floats | None:
+        """The model's value on each row, where the metric is their mean over all of the rows."""
+        rows = self.statistics[name].row_values
+        return rows.values if rows and rows.sample is self.sample else None
+
+    def estimate(
+        self, name: str, confidence: float, *, alpha: float | None = None
+    ) -> tuple[Estimate, Caveats]:
+        """`alpha`, where given, is the chance of a miss, and `confidence` only the label."""
+        return estimate_of(self.statistics[name], alpha or 1 - confidence, confidence)
+
+    def contrast(self, first: str, second: str, alpha: float, factor: float = 1.0) -> Contrast:
+        """The first model less `factor` times the second."""
+        found = contrast(self.arms[first], self.arms[second], alpha, factor)
+        if factor == 1 and found.value is not None and self._simpler:
+            # Whether they differ is the same question for both metrics, so it gets the same answer.
+            test = self._simpler.contrast(first, second, alpha)
+            if test.value is not None:
+                return replace(
+                    found, test=test.test, p_value=test.p_value, p_floor=test.p_floor, caveats=test.caveats
+                )
+        return found
+
+    @cached_property
+    def _simpler(self) -> "Lineup | None":
+        metric = None if self.sample.tasks else self.metric.ordered_as
+        return None if metric is None else replace(self, metric=metric)
+
+    def effective_n(self, names: Sequence[str]) -> float:
+        """What the sample is worth to the difference of two named models, or to the value of one."""
+
+        def standard_error(sample: Sample) -> float:
+            arms = [Arm(self.metric.of(self.data[name].on(sample))) for name in names]
+            if any(arm.value is None for arm in arms):
+                return 0.0
+            return (Pair(arms[0], arms[1]) if arms[1:] else arms[0].statistic).spread.standard_error
+
+        return self.sample.effective_n(standard_error)
 
     def take(self, rows: Ints) -> "Lineup":
         # One sample for all, so that what it caches is worked out once.
         sample = self.sample.take(rows)
-        data = {name: replace(data.take(rows), sample=sample) for name, data in self.data.items()}
-        return replace(self, sample=sample, data=data, slices=())
+        data = {name: data.take(rows).on(sample) for name, data in self.data.items()}
+        return replace(self, sample=sample, data=data, slices=(), n_tasks=0)
+
+
+def usable_fields(metric: str | None, design: str, given: Collection[str]) -> set[str]:
+    """The optional fields of `line_up` that can change such a comparison, beside those that are `given`."""
+    kind, definition = COMPARABLE[metric or "mean"]
+    usable = {*kind.reads, *definition.fields, *_SAMPLING, *(["y_true"] if kind.truth else [])}
+    if "tasks" not in given:
+        usable.remove("task_weights")
+    if design == "test_set":
+        return usable
+    return {"slices", *((*_SPLIT_SIZES, "low", "high") if design == "resampling" else ())}
 
 
 def line_up(
-    models: Mapping[str, Any],
-    *,
-    metric: str | None = None,
-    design: str = "test_set",
-    y_true: Labels | Floats | None = None,
-    pos_label: Label | None = None,
-    threshold: float | None = None,
-    costs: Floats | None = None,
-    slices: Mapping[str, Labels] | None = None,
-    groups: Labels | None = None,
-    counts: Floats | None = None,
-    weights: Floats | None = None,
-    n_train: float | None = None,
-    n_test: float | None = None,
+    models: Mapping[str, Any], *, metric: str | None = None, design: str = "test_set", **optional: Any
 ) -> Lineup:
+    """Read each model's column as the metric needs it. `optional` holds the `usable_fields`, or None."""
     metric = metric or "mean"
-    if metric not in FAMILY_OF:
-        nearest = get_close_matches(metric[:40], FAMILY_OF, n=10, cutoff=0)
+    if metric not in COMPARABLE:
         raise InvalidInputError(
-            "metric", f"{quote(metric)} can't be compared. Use one of {list_some(nearest)}."
+            "metric", f"{quote(metric)} can't be compared. {suggestion(metric, COMPARABLE, 'metrics')}"
         )
     if not models:
         raise InvalidInputError("models", "There is no model. Send two or more, or one with a floor.")
-    per_row = {"groups": groups, "counts": counts, "weights": weights}
-    optional = {"y_true": y_true, "pos_label": pos_label, "threshold": threshold, **per_row}
-    _check_fields(metric, design, optional | {"n_train": n_train, "n_test": n_test})
-    n_rows = common_length(y_true=y_true, models=models, slices=slices, **per_row)
-    sample = Sample.of(n_rows, counts=counts, weights=weights, groups=groups)
-    split_sizes = (n_train, n_test) if n_train and n_test else None
-    family = FAMILY_OF[metric]
-    definition = METRICS[family][metric]
-    if not isinstance(y_true, Labels):
-        _check_subtractable([*models.values(), *([] if y_true is None else [y_true])])
-    classes = None
-    if isinstance(y_true, Labels) and family == "classification":
-        columns: dict[FieldPath, Labels] = {("y_true",): y_true}
-        if threshold is None:
-            _check_not_scores(models, y_true)
-            columns |= {("models", name): models[name] for name in sorted(models)}
-        classes = Classes.of(columns)
-
-    def read(column: Any) -> Predictions | Scores | Residuals | Values:
-        if y_true is None:
-            return Values(np.asarray(column, np.float64), sample, split_sizes)
-        if not isinstance(y_true, Labels):
-            return Residuals.of(y_true, column, sample)
-        if classes is None:
-            return Scores.of(y_true, column, sample, pos_label=pos_label)
-        return Predictions.of(
-            y_true, column, sample, threshold=threshold, classes=classes, pos_label=pos_label, costs=costs
-        )
-
-    data = {name: read(models[name]) for name in sorted(models)}
+    given = {name: value for name, value in optional.items() if value is not None}
+    _check_fields(metric, design, given.keys())
+    kind, definition = COMPARABLE[metric]
+    definition = definition.with_at(given.pop("at", None))
+    sampling = Sampling(**{name: given.pop(name) for name in _SAMPLING & given.keys()})
+    columns = {"y_true": given.get("y_true"), "models": models}
+    if design == "resampling":
+        sample = sampling.splits_of(given.pop("n_train"), given.pop("n_test"), **columns)
+    else:
+        sample = (sampling.data_sets_of if design == "datasets" else sampling.sample_of)(**columns)
+    _check_subtractable([*models.values(), given.get("y_true")])
+    assert kind.read
+    given = {name: value for name, value in given.items() if name in usable_fields(metric, design, ())}
+    data, caveats = kind.read({name: models[name] for name in sorted(models)}, sample, **given)
     for name in data:
-        if definition.applies(data[name]):
-            continue
-        if family == "scores":
-            raise InvalidInputError(
-                ("models", name), f"For {quote(name)}, {metric} needs {definition.needs}."
-            )
-        cure = "Send the cost of each [true][predicted] pair."
-        if definition.needs == "pos_label" and isinstance(y_true, Labels):
-            cure = f"Name the positive class, one of {list_some(y_true.names)}."
-        raise InvalidInputError(definition.needs, f"{metric} needs {definition.needs}. {cure}")
-    lineup = Lineup(definition, sample, data, (), classes.caveats() if classes else (), design == "datasets")
-    occurred = None if counts is None or counts.all() else counts.nonzero()[0]
+        if not definition.applies(data[name]):
+            raise _unmet(definition, name, given.get("y_true"))
+    lineup = Lineup(definition, sample, data, caveats=caveats)
+    occurred = None if sample.counts is None or sample.counts.all() else sample.counts.nonzero()[0]
     lineup = lineup if occurred is None else lineup.take(occurred)
-    return replace(lineup, slices=list(slice_rows(slices, occurred)))
+    slices = list(sampling.slice_rows(occurred))
+    return replace(
+        lineup,
+        slices=slices,
+        n_tasks=0 if sampling.tasks is None else sum(by == "tasks" for by, _, _ in slices),
+        caveats=(*caveats, *_order_caveats(lineup.sample, list(lineup.data.values())[:_CHECKED_FOR_ORDER])),
+    )
 
 
-def _check_fields(metric: str, design: str, fields: Mapping[str, object]) -> None:
-    """`fields` holds the optional ones, None where absent."""
-    given = {name for name, value in fields.items() if value is not None}
-    if design != "test_set" and (unfit := sorted(given & {"y_true", "groups", "counts", "weights"})):
-        raise conflict(
-            ("design", *unfit),
+def _order_caveats(sample: Sample, models: Sequence[Rows]) -> Caveats:
+    losses = [data.losses for data in models]
+    differences = (first[0] - second[0] for first, second in pairwise(losses))
+    return sample.order_caveats(*(column for own in losses for column in own), *differences)
+
+
+def _check_fields(metric: str, design: str, given: Collection[str]) -> None:
+    usable = usable_fields(metric, design, given)
+    if design != "test_set" and (
+        unfit := [name for name in sorted(given) if name not in usable and name in {*_SAMPLING, "y_true"}]
+    ):
+        message = (
             f"With the design {design}, each row is one score of each model, so {' and '.join(unfit)} can't "
-            "apply. Leave out one or the other.",
+            "apply. Leave out one or the other."
         )
+        raise conflict(("design", *unfit), message)
     if design != "test_set" and metric != "mean":
         message = f"With the design {design}, send each row's {metric} and higher_is_better, and no metric."
         raise conflict(("design", "metric"), message)
-    if ("y_true" in given) == (metric == "mean"):
-        if metric == "mean":
-            raise conflict(("metric", "y_true"), "With y_true, name a metric such as accuracy or mse.")
-        raise InvalidInputError(
-            "y_true",
+    if "y_true" in given and "y_true" not in usable:
+        raise conflict(("metric", "y_true"), "With y_true, name a metric such as accuracy or mse.")
+    if "y_true" in usable and "y_true" not in given:
+        message = (
             f"y_true is missing, and {metric} needs it. If models holds each row's score already, leave "
-            "metric out and send higher_is_better.",
+            "metric out and send higher_is_better."
         )
-    sizes = ("n_train", "n_test")
-    if design == "resampling" and (missing := [name for name in sizes if name not in given]):
-        message = "The design resampling needs n_train and n_test: the rows on each side of a split."
-        raise conflict(missing, message)
-    if design != "resampling" and (unused := [name for name in sizes if name in given]):
+        raise InvalidInputError("y_true", message)
+    if design == "resampling" and (missing := [name for name in _SPLIT_SIZES if name not in given]):
+        raise conflict(
+            missing, "The design resampling needs n_train and n_test: the rows on each side of a split."
+        )
+    if design != "resampling" and (unused := [name for name in _SPLIT_SIZES if name in given]):
         message = f"{' and '.join(unused)} can't apply to the design {design}. Send the design resampling."
         raise conflict((*unused, "design"), message)
-    for name, families in _FAMILIES_USING.items():
-        if name in given and FAMILY_OF[metric] not in families:
-            raise conflict((name, "metric"), f"The metric {metric} doesn't use {name}. Leave it out.")
+    # An idle `costs` was released as accepted, and `Sampling` explains `task_weights` itself.
+    for name in sorted({*given} - usable - {"costs", "task_weights"}):
+        what = f"metric {metric}" if design == "test_set" else f"design {design}"
+        raise conflict((name, what.split()[0]), f"The {what} doesn't use {name}. Leave it out.")
 
 
-def _check_not_scores(models: Mapping[str, Labels], y_true: Labels) -> None:
-    """A file's scores can be read as labels. Models that are then always wrong would tie, and pass."""
+def _unmet(metric: Metric[Any], model: str, y_true: object) -> InvalidInputError:
+    field, _, what = metric.needs.partition(": ")
+    if field not in metric.reads:
+        return InvalidInputError(
+            ("models", model), f"For {quote(model)}, {metric.name} needs {metric.needs}."
+        )
+    choices = (
+        f", one of {list_some(y_true.names)}" if isinstance(y_true, Labels) and field == "pos_label" else ""
+    )
+    return InvalidInputError(field, f"{metric.name} needs {field}. Send {what}{choices}.")
 
-    def fractions(column: Labels) -> list[Label]:
-        return [label for label in column.names if isinstance(label, str) and _FRACTION.fullmatch(label)]
 
-    if fractions(y_true):
-        return
-    for name in sorted(models):
-        found = fractions(models[name])
-        if 2 * len(found) > models[name].n_levels:
-            raise InvalidInputError(
-                ("models", name),
-                f"{quote(name)} holds scores such as {quote(found[0])}, and the metric needs class labels. "
-                "Send threshold, or choose a metric of scores such as roc_auc.",
+def _check_subtractable(columns: Sequence[object]) -> None:
+    for column in columns:
+        if isinstance(column, np.ndarray) and max(column.max(), -column.min()) > _LARGEST:
+            message = (
+                f"Values past {_LARGEST:g} leave no room for their differences and intervals. Rescale them."
             )
-
-
-def _check_subtractable(columns: list[Floats]) -> None:
-    if max(float(np.abs(column).max()) for column in columns) > _LARGEST:
-        message = f"Values past {_LARGEST:g} leave no room for their differences and intervals. Rescale them."
-        raise InvalidInputError("models", message)
+            raise InvalidInputError("models", message)

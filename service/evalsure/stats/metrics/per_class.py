@@ -6,13 +6,14 @@ import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats, quotient
 from evalsure.stats.errors import quote
+from evalsure.stats.estimators.confusion import Confusion, Tallies
+from evalsure.stats.estimators.transformed import f1_of_jaccard, f1_slope
 from evalsure.stats.intervals.bootstrap import Resamples, percentile_interval, replicates
 from evalsure.stats.intervals.shares import Shares, Side
 from evalsure.stats.labels import Label
-from evalsure.stats.metrics.confusion import Predictions, Tallies
-from evalsure.stats.metrics.definition import NO_WIDTH, TOO_NARROW, explained, is_narrower
+from evalsure.stats.metrics.confusion import Predictions
+from evalsure.stats.metrics.estimates import TOO_NARROW, explained, is_narrower, no_width
 from evalsure.stats.metrics.evaluation import Options
-from evalsure.stats.metrics.transformed import f1_of_jaccard, f1_slope
 from evalsure.stats.results import Caveat, Caveats, Estimate
 
 # Every replicate of every class is held at once; past this many the classes keep their exact intervals.
@@ -46,7 +47,7 @@ def _trials(tallies: Tallies) -> tuple[Floats, Floats, Floats]:
     return tallies.predicted(), tallies.true(), tallies.involved()
 
 
-def _sides(data: Predictions) -> list[tuple[Side, Side]]:
+def _sides(data: Confusion) -> list[tuple[Side, Side]]:
     """The hits and misses of precision, recall and the Jaccard index."""
     mass, squares, own = data.tallies, data.squared_tallies, data.class_weights
     others = quotient(squares.true().sum() - squares.true(), mass.true().sum() - mass.true())
@@ -60,21 +61,13 @@ def _sides(data: Predictions) -> list[tuple[Side, Side]]:
 
 
 def per_class(
-    data: Predictions, support: list[float], options: Options
+    predictions: Predictions, support: list[float], options: Options
 ) -> tuple[list[ClassMetrics], Caveats]:
+    data = predictions.confusion
     sample, units = data.sample, data.unit_tallies
     sides = [None] * 3 if sample.is_simple else _sides(data)
-    occurrences = sample.unit_counts[units.units]
     shares = [
-        Shares(
-            data.n_classes,
-            units.classes,
-            units.added.tp,
-            trials,
-            occurrences,
-            both,
-            sample.groups is not None,
-        )
+        Shares(sample, data.n_classes, units.classes, units.units, units.added.tp, trials, both)
         for trials, both in zip(_trials(units.added), sides, strict=True)
     ]
     affordable = data.n_classes * options.n_resamples <= MAX_BOOTSTRAPPED
@@ -86,7 +79,7 @@ def per_class(
         estimates, found = _estimates(share, drawn, options, is_f1=share is shares[2])
         columns.append(estimates)
         findings += _flagged(share.totals == 0, why_not) + found
-    names = data.classes.names
+    names = predictions.classes.names
     warnings = explained((f"class {quote(names[code])}", finding) for code, finding in findings)
     if options.interval == "bootstrap" and not affordable:
         warnings += (_NOT_BOOTSTRAPPED,)
@@ -97,7 +90,7 @@ def _flagged(classes: Flags, finding: Caveat) -> Findings:
     return [(code, finding) for code in np.flatnonzero(classes).tolist()]
 
 
-def _replicates(data: Predictions, options: Options) -> Floats:
+def _replicates(data: Confusion, options: Options) -> Floats:
     def all_classes(resamples: Resamples) -> Floats:
         tallies = data.tally(resamples.masses)
         return np.hstack([tallies.tp / trials for trials in _trials(tallies)])
@@ -124,7 +117,7 @@ def _estimates(
             findings += [(code, caveat) for caveat in interval.caveats]
             method = interval.method
     ends = np.array([np.minimum(ends[0], values), np.maximum(ends[1], values)])
-    findings += _flagged(ends[0] == ends[1], NO_WIDTH)
+    findings += _flagged(ends[0] == ends[1], no_width(is_chosen=True))
     if drawn is not None or options.interval in ("wilson", "t"):
         default = rescale(shares.intervals("auto", options.tail)[:2])
         findings += _flagged(is_narrower(values, ends, default) & (ends[0] < ends[1]), TOO_NARROW)

@@ -7,23 +7,23 @@ import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats, Ints, reject_where
 from evalsure.stats.errors import InvalidInputError
+from evalsure.stats.estimators.average import BoundedAverage
+from evalsure.stats.estimators.calibration_error import CalibrationError
+from evalsure.stats.estimators.log_loss import DEFAULT_EPS, log_loss
+from evalsure.stats.estimators.macro_auc import MacroAuc
+from evalsure.stats.estimators.proportion import Proportion
+from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.labels import Labels
-from evalsure.stats.metrics.average import BoundedAverage
-from evalsure.stats.metrics.calibration_error import CalibrationError
 from evalsure.stats.metrics.classes import Classes
-from evalsure.stats.metrics.definition import Metric
-from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate, without_idle_rows
-from evalsure.stats.metrics.log_loss import DEFAULT_EPS, log_loss
-from evalsure.stats.metrics.macro_auc import MacroAuc
-from evalsure.stats.metrics.proportion import Proportion
-from evalsure.stats.metrics.statistic import Statistic
-from evalsure.stats.sample import Sample
+from evalsure.stats.metrics.definition import InputKind, Metric, Rows, by_default
+from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
+from evalsure.stats.samples import Sample
 
 _SUM_TOLERANCE = 0.01 + 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Probabilities:
+class Probabilities(Rows):
     truth: Ints
     matrix: Floats
     sample: Sample
@@ -74,8 +74,9 @@ class Probabilities:
     def take(self, rows: Ints) -> "Probabilities":
         return replace(self, truth=self.truth[rows], matrix=self.matrix[rows], sample=self.sample.take(rows))
 
-    def condensed(self) -> "Probabilities":
-        return without_idle_rows(self)
+    @property
+    def losses(self) -> tuple[Floats]:
+        return (self.of_true_class,)
 
     @cached_property
     def of_true_class(self) -> Floats:
@@ -102,12 +103,70 @@ def _top_label_calibration(data: Probabilities) -> Statistic:
     return CalibrationError(data.matrix.max(axis=1), is_right, data.n_bins, data.sample)
 
 
-PROBABILITY_METRICS: tuple[Metric[Probabilities], ...] = (
-    Metric("log_loss", lambda data: log_loss(data.of_true_class, data.eps, data.sample), False, 0.0),
-    Metric("brier", _brier, False, 0.0, 2.0),
-    Metric("top_k_accuracy", lambda data: Proportion(data.is_in_top(), None, data.sample), True, 0.0, 1.0),
-    Metric("roc_auc", lambda data: MacroAuc(data.truth, data.matrix, data.sample), True, 0.0, 1.0),
-    Metric("ece", _top_label_calibration, False, 0.0, 1.0),
+PROBABILITIES: InputKind[Probabilities] = InputKind(
+    "probabilities",
+    "a probability for each class",
+    (
+        *by_default(
+            Metric(
+                "log_loss",
+                lambda data: log_loss(data.of_true_class, data.eps, data.sample),
+                False,
+                0.0,
+                title="log loss",
+                definition="Mean of −ln p of the true class, with p clipped to [`eps`, 1 − `eps`]",
+                source="Good (1952)",
+                reads=("eps",),
+            ),
+            Metric(
+                "brier",
+                _brier,
+                False,
+                0.0,
+                2.0,
+                title="Brier score",
+                definition="Mean of Σ (p − outcome)² over the classes, so twice that of `scores` for two",
+                source="Brier (1950)",
+            ),
+            Metric(
+                "top_k_accuracy",
+                lambda data: Proportion(data.is_in_top(), None, data.sample),
+                True,
+                0.0,
+                1.0,
+                title="top-k accuracy",
+                definition="The true class is among the `top_k` most probable; a tie goes to the "
+                "later column",
+                source="Russakovsky and others (2015)",
+                reads=("top_k",),
+            ),
+            Metric(
+                "roc_auc",
+                lambda data: MacroAuc(data.truth, data.matrix, data.sample),
+                True,
+                0.0,
+                1.0,
+                title="AUC",
+                definition="Mean over the classes in the truth, each against the rest",
+                source="Fawcett (2006)",
+                cost=4,
+            ),
+            Metric(
+                "ece",
+                _top_label_calibration,
+                False,
+                0.0,
+                1.0,
+                title="ECE",
+                definition="Mean gap between the highest probability and its accuracy, over `n_bins` "
+                "equal-width bins",
+                source="Guo and others (2017)",
+                reads=("n_bins",),
+                cost=2,
+            ),
+        ),
+    ),
+    truth="classes",
 )
 
 
@@ -127,4 +186,4 @@ def probability_metrics(
     """
     sample = options.sample_of(y_true=y_true, y_proba=y_proba)
     data = Probabilities.of(y_true, y_proba, labels, sample, top_k=top_k, n_bins=n_bins, eps=eps)
-    return evaluate(data, PROBABILITY_METRICS, options).with_warnings(*Classes(labels.names).caveats())
+    return evaluate(data, PROBABILITIES.metrics, options).with_warnings(*Classes(labels.names).caveats())

@@ -1,19 +1,22 @@
-"""Every metric, by family and name."""
+"""Every metric, by kind of input and name."""
 
 from typing import Any
 
-from evalsure.stats.metrics.class_metrics import CLASS_METRICS
-from evalsure.stats.metrics.definition import Metric
-from evalsure.stats.metrics.mean import MEAN_METRICS
-from evalsure.stats.metrics.probabilities import PROBABILITY_METRICS
-from evalsure.stats.metrics.regression import REGRESSION_METRICS
-from evalsure.stats.metrics.scores import SCORE_METRICS
+from evalsure.stats.metrics.class_metrics import CLASSIFICATION
+from evalsure.stats.metrics.definition import InputKind, Metric
+from evalsure.stats.metrics.mean import MEAN
+from evalsure.stats.metrics.probabilities import PROBABILITIES
+from evalsure.stats.metrics.regression import REGRESSION
+from evalsure.stats.metrics.scores import SCORES
 
-_FAMILIES: dict[str, tuple[Metric[Any], ...]] = {
-    "classification": CLASS_METRICS,
-    "scores": SCORE_METRICS,
-    "probabilities": PROBABILITY_METRICS,
-    "regression": REGRESSION_METRICS,
-    "mean": MEAN_METRICS,
+_KINDS: tuple[InputKind[Any], ...] = (CLASSIFICATION, SCORES, PROBABILITIES, REGRESSION, MEAN)
+
+KINDS = {kind.route: kind for kind in _KINDS}
+METRICS = {kind.route: {metric.name: metric for metric in kind.metrics} for kind in _KINDS}
+COMPARABLE: dict[str, tuple[InputKind[Any], Metric[Any]]] = {
+    metric.name: (kind, metric)
+    for kind in _KINDS
+    if kind.read
+    for metric in kind.metrics
+    if metric.is_comparable
 }
-METRICS = {family: {metric.name: metric for metric in metrics} for family, metrics in _FAMILIES.items()}

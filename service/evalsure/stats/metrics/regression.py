@@ -1,26 +1,30 @@
 """Metrics of predicted numbers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evalsure.stats.arrays import Floats, Ints, quotient, reject_where, unit_scale
-from evalsure.stats.metrics.average import Average, Undefined
-from evalsure.stats.metrics.definition import Metric
-from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate, without_idle_rows
-from evalsure.stats.metrics.median import Median
-from evalsure.stats.metrics.r_squared import RSquared
-from evalsure.stats.metrics.statistic import Statistic
-from evalsure.stats.metrics.transformed import square_root
-from evalsure.stats.sample import Sample
+from evalsure.stats.estimators.average import Average
+from evalsure.stats.estimators.median import Median
+from evalsure.stats.estimators.r_squared import RSquared
+from evalsure.stats.estimators.statistic import Statistic, Undefined
+from evalsure.stats.estimators.transformed import square_root
+from evalsure.stats.metrics.definition import InputKind, Metric, Rows, by_default
+from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
+from evalsure.stats.results import Caveats
+from evalsure.stats.samples import Sample
 
 
 @dataclass(frozen=True, eq=False)
-class Residuals:
+class Residuals(Rows):
     truth: Floats
     errors: Floats
     """Prediction minus truth."""
     sample: Sample
+    unit: float = 1.0
+    """A power of two near the largest error of all the models that are compared."""
 
     @classmethod
     def of(cls, y_true: Floats, y_pred: Floats, sample: Sample) -> "Residuals":
@@ -32,10 +36,19 @@ class Residuals:
         return cls(truth, errors, sample)
 
     def take(self, rows: Ints) -> "Residuals":
-        return Residuals(self.truth[rows], self.errors[rows], self.sample.take(rows))
+        return Residuals(self.truth[rows], self.errors[rows], self.sample.take(rows), self.unit)
 
-    def condensed(self) -> "Residuals":
-        return without_idle_rows(self)
+    @property
+    def losses(self) -> tuple[Floats, Floats]:
+        return np.abs(self.errors), self.errors
+
+
+def _read(
+    models: Mapping[str, Floats], sample: Sample, *, y_true: Floats
+) -> tuple[dict[str, Residuals], Caveats]:
+    residuals = {name: Residuals.of(y_true, y_pred, sample) for name, y_pred in models.items()}
+    unit = max(unit_scale(sample.with_mass(data.errors)) for data in residuals.values())
+    return {name: replace(data, unit=unit) for name, data in residuals.items()}, ()
 
 
 def _mse(data: Residuals) -> Statistic:
@@ -58,16 +71,88 @@ def _mape(data: Residuals) -> Statistic:
     return Average(quotient(np.abs(data.errors), np.abs(data.truth)), data.sample, subject="relative errors")
 
 
-REGRESSION_METRICS: tuple[Metric[Residuals], ...] = (
-    Metric("mse", _mse, False, 0.0),
-    Metric("rmse", _rmse, False, 0.0),
-    Metric(
-        "mae", lambda data: Average(np.abs(data.errors), data.sample, subject="absolute errors"), False, 0.0
+_SURVEY = "Hyndman and Koehler (2006)"
+# As `mse`, but at any scale.
+_SQUARES: Metric[Residuals] = Metric(
+    "mse", lambda data: Average((data.errors / data.unit) ** 2, data.sample), False, 0.0
+)
+_MAE: Metric[Residuals] = Metric(
+    "mae",
+    lambda data: Average(np.abs(data.errors), data.sample, subject="absolute errors"),
+    False,
+    0.0,
+    title="MAE",
+    definition="Mean of |e|",
+    source=_SURVEY,
+)
+
+REGRESSION = InputKind(
+    "regression",
+    "predicted numbers",
+    (
+        *by_default(
+            Metric(
+                "mse",
+                _mse,
+                False,
+                0.0,
+                title="MSE",
+                definition="Mean of e². Null where the largest error is outside about 1e±150",
+                source=_SURVEY,
+            ),
+            Metric(
+                "rmse",
+                _rmse,
+                False,
+                0.0,
+                title="RMSE",
+                definition="The root of `mse`",
+                source=_SURVEY,
+                ordered_as=_SQUARES,
+            ),
+            _MAE,
+            Metric(
+                "median_absolute_error",
+                lambda data: Median(np.abs(data.errors), data.sample),
+                False,
+                0.0,
+                title="median absolute error",
+                definition="Median of |e|",
+                source=_SURVEY,
+                cost=3,
+            ),
+            Metric(
+                "mape",
+                _mape,
+                False,
+                0.0,
+                title="MAPE",
+                definition="Mean of |e / truth|, as a fraction. Null where a truth is 0",
+                source=_SURVEY,
+            ),
+            Metric(
+                "r2",
+                lambda data: RSquared(data.truth, data.errors, data.sample),
+                True,
+                high=1.0,
+                title="R²",
+                definition="1 − Σe² / Σ(truth − its mean)². Null where the truth is constant",
+                source="Kvålseth (1985)",
+                ordered_as=_SQUARES,
+            ),
+            Metric(
+                "bias",
+                lambda data: Average(data.errors, data.sample, subject="errors"),
+                None,
+                title="bias",
+                definition="Mean of e",
+                source=_SURVEY,
+                is_comparable=False,
+            ),
+        ),
     ),
-    Metric("median_absolute_error", lambda data: Median(np.abs(data.errors), data.sample), False, 0.0),
-    Metric("mape", _mape, False, 0.0),
-    Metric("r2", lambda data: RSquared(data.truth, data.errors, data.sample), True, high=1.0),
-    Metric("bias", lambda data: Average(data.errors, data.sample, subject="errors"), None),
+    truth="numbers",
+    read=_read,
 )
 
 
@@ -77,4 +162,4 @@ def regression_metrics(y_true: Floats, y_pred: Floats, *, options: Options = DEF
     Rows (or groups) are assumed independent, and each averaged loss is checked for a finite variance.
     """
     sample = options.sample_of(y_true=y_true, y_pred=y_pred)
-    return evaluate(Residuals.of(y_true, y_pred, sample), REGRESSION_METRICS, options)
+    return evaluate(Residuals.of(y_true, y_pred, sample), REGRESSION.metrics, options)

@@ -1,30 +1,31 @@
 """Metrics of a two-class score, which is higher for the positive class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from evalsure.stats.arrays import Flags, Floats, Ints
+from evalsure.stats.arrays import Flags, Floats, Ints, unit_scale
+from evalsure.stats.estimators.average import BoundedAverage
+from evalsure.stats.estimators.average_precision import AveragePrecision
+from evalsure.stats.estimators.calibration_error import CalibrationError
+from evalsure.stats.estimators.log_loss import DEFAULT_EPS, log_loss
+from evalsure.stats.estimators.roc_auc import RocAuc
+from evalsure.stats.estimators.sorted_scores import SortedScores
+from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.labels import Label, Labels
-from evalsure.stats.metrics.average import BoundedAverage
-from evalsure.stats.metrics.average_precision import AveragePrecision
-from evalsure.stats.metrics.calibration_error import CalibrationError
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.metrics.curves import Curves, curves_of
-from evalsure.stats.metrics.definition import Metric
-from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate, without_idle_rows
-from evalsure.stats.metrics.log_loss import DEFAULT_EPS, log_loss
-from evalsure.stats.metrics.ranking import Ranking
-from evalsure.stats.metrics.roc_auc import RocAuc
-from evalsure.stats.metrics.statistic import Statistic
-from evalsure.stats.results import Caveat
-from evalsure.stats.sample import Sample
+from evalsure.stats.metrics.definition import InputKind, Metric, Rows, by_default
+from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
+from evalsure.stats.results import Caveat, Caveats
+from evalsure.stats.samples import Sample
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class Scores(Rows):
     positive: Flags
     scores: Floats
     sample: Sample
@@ -56,20 +57,29 @@ class Scores:
             self, positive=self.positive[rows], scores=self.scores[rows], sample=self.sample.take(rows)
         )
 
+    @property
+    def losses(self) -> tuple[Floats]:
+        """How far each score lies on the wrong side of its own class's mean."""
+        scores = self.scores / unit_scale(self.scores)
+        positives, negatives = (
+            scores @ rows / (int(rows.sum()) or 1) for rows in (self.positive, ~self.positive)
+        )
+        return (np.where(self.positive, positives - scores, scores - negatives),)
+
     def condensed(self) -> "Scores":
         """The rows by falling score, so that later passes read memory in order."""
         if not self.sample.is_simple or self.sample.counts is not None:
-            data = without_idle_rows(self)
+            data = super().condensed()
             return data.take(np.argsort(data.scores)[::-1])
         # Sorting values and merging the two sorted runs is much faster than one indirect sort.
         positives = np.sort(-self.scores[self.positive])
         runs = np.concatenate([positives, np.sort(-self.scores[~self.positive])])
-        order = np.argsort(runs, kind="stable")
-        return replace(self, positive=order < len(positives), scores=-runs[order])
+        merged = np.argsort(runs, kind="stable")
+        return replace(self, positive=merged < len(positives), scores=-runs[merged])
 
     @cached_property
-    def ranking(self) -> Ranking:
-        return Ranking.of(self.positive, self.scores, self.sample)
+    def order(self) -> SortedScores:
+        return SortedScores.of(self.positive, self.scores, self.sample)
 
 
 def _brier(data: Scores) -> Statistic:
@@ -79,19 +89,81 @@ def _brier(data: Scores) -> Statistic:
     return BoundedAverage(losses, data.sample, (0.0, 1.0), ((1 - surest) ** 2, surest**2))
 
 
-def _of_probabilities(name: str, statistic: Callable[[Scores], Statistic], high: float) -> Metric[Scores]:
+def _of_probabilities(
+    name: str, statistic: Callable[[Scores], Statistic], high: float, **entry: Any
+) -> Metric[Scores]:
     needs = "probabilities: send scores from 0 to 1"
-    return Metric(name, statistic, False, 0.0, high, lambda data: data.are_probabilities, needs)
+    return Metric(name, statistic, False, 0.0, high, lambda data: data.are_probabilities, needs, **entry)
 
 
-SCORE_METRICS: tuple[Metric[Scores], ...] = (
-    Metric("roc_auc", lambda data: RocAuc(data.ranking), True, 0.0, 1.0),
-    Metric("average_precision", lambda data: AveragePrecision(data.ranking), True, 0.0, 1.0),
-    _of_probabilities("brier", _brier, 1.0),
-    _of_probabilities(
-        "log_loss", lambda d: log_loss(np.where(d.positive, d.scores, 1 - d.scores), d.eps, d.sample), np.inf
+def _read(
+    models: Mapping[str, Floats], sample: Sample, *, y_true: Labels, pos_label: Label | None = None
+) -> tuple[dict[str, Scores], Caveats]:
+    return {
+        name: Scores.of(y_true, scores, sample, pos_label=pos_label) for name, scores in models.items()
+    }, ()
+
+
+SCORES = InputKind(
+    "scores",
+    "scores, higher for the positive class",
+    (
+        *by_default(
+            Metric(
+                "roc_auc",
+                lambda data: RocAuc(data.order),
+                True,
+                0.0,
+                1.0,
+                title="AUC",
+                definition="How often a positive outscores a negative; equal scores count half. Null "
+                "with one class",
+                source="Bamber (1975)",
+                cost=4,
+            ),
+            Metric(
+                "average_precision",
+                lambda data: AveragePrecision(data.order),
+                True,
+                0.0,
+                1.0,
+                title="average precision",
+                definition="Σ precision × step in recall, with no interpolation. Null with no positive",
+                source="Buckley and Voorhees (2000)",
+                cost=4,
+            ),
+            _of_probabilities(
+                "brier",
+                _brier,
+                1.0,
+                title="Brier score",
+                definition="Mean of (score − outcome)²",
+                source="Brier (1950)",
+            ),
+            _of_probabilities(
+                "log_loss",
+                lambda d: log_loss(np.where(d.positive, d.scores, 1 - d.scores), d.eps, d.sample),
+                np.inf,
+                title="log loss",
+                definition="Mean of −ln p of the true class, with p clipped to [`eps`, 1 − `eps`]",
+                source="Good (1952)",
+                reads=("eps",),
+            ),
+            _of_probabilities(
+                "ece",
+                lambda d: CalibrationError(d.scores, d.positive, d.n_bins, d.sample),
+                1.0,
+                title="ECE",
+                definition="Mean gap between score and observed frequency, over `n_bins` equal-width bins",
+                source="Naeini, Cooper and Hauskrecht (2015)",
+                reads=("n_bins",),
+                cost=2,
+            ),
+        ),
     ),
-    _of_probabilities("ece", lambda d: CalibrationError(d.scores, d.positive, d.n_bins, d.sample), 1.0),
+    truth="classes",
+    read=_read,
+    reads=("pos_label",),
 )
 
 
@@ -118,11 +190,13 @@ def score_metrics(
     sample = options.sample_of(y_true=y_true, y_score=y_score)
     data = Scores.of(y_true, y_score, sample, pos_label=pos_label, n_bins=n_bins, eps=eps)
     ordered = data.condensed()
-    evaluation = evaluate(data, SCORE_METRICS, options, condensed=ordered)
+    evaluation = evaluate(data, SCORES.metrics, options, condensed=ordered)
     evaluation = evaluation.with_warnings(*Classes(y_true.names).caveats())
     drawn = None
     if curves:
-        drawn = curves_of(ordered.ranking, n_bins if data.are_probabilities else None, options.tail)
+        drawn = curves_of(
+            ordered.on(ordered.sample.pooled).order, n_bins if data.are_probabilities else None, options.tail
+        )
         if drawn.roc is None:
             reason = Caveat("undefined", f"curves: one is undefined, because {RocAuc.undefined_because}")
             evaluation = evaluation.with_warnings(reason)

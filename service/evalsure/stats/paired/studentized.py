@@ -11,13 +11,13 @@ from functools import cached_property
 
 from scipy import special
 
-from evalsure.stats.intervals.jackknife import Spread, t_critical
+from evalsure.stats.guards import NORMAL_SKEW_ERROR
+from evalsure.stats.intervals.jackknife import t_critical
 from evalsure.stats.paired.contrast import POWER, Contrast
-from evalsure.stats.planning import paired_t_rows
+from evalsure.stats.planning.paired_t import paired_t_rows
 from evalsure.stats.results import Caveat, Caveats
+from evalsure.stats.samples import Spread
 
-# The standard error of the skewness of a mean of normal values, times their number.
-_NORMAL_SKEW_ERROR = math.sqrt(6)
 _LOPSIDED = Caveat(
     "not_normal",
     "The differences are lopsided, and the finding would not survive allowing for that. Collect more rows, "
@@ -38,19 +38,21 @@ class Studentized:
     skewness: float = 0.0
     own_spreads: tuple[Spread, Spread] | None = None
     """Those of the two models; None where there is no reason to allow for skew."""
-    width: float = math.inf
-    """Of the metric's range, which no difference exceeds."""
+    shift: float = 0.0
+    """Added to the value and to both ends, once the guards have had their say."""
+    limits: tuple[float, float] = (-math.inf, math.inf)
+    """What the shifted difference can be."""
     p_floor: float = 0.0
     is_normal: bool = False
     """Whether the test takes the standard error as known."""
 
     def contrast(self, test: str, p_value: float, caveats: Caveats = ()) -> Contrast:
-        lower = max(self.value - self._reach(-1), -self.width)
-        upper = min(self.value + self._reach(1), self.width)
+        lower = max(self.shift + self.value - self._reach(-1), self.limits[0])
+        upper = min(self.shift + self.value + self._reach(1), self.limits[1])
         if self._plain < abs(self.value) <= self._skewed_reach(-1 if self.value > 0 else 1, self._plain):
             caveats = (*caveats, _LOPSIDED)
         return Contrast(
-            value=self.value,
+            value=self.shift + self.value,
             test=test,
             p_value=p_value,
             p_floor=self.p_floor,
@@ -83,11 +85,11 @@ class Studentized:
     def _skewed_reach(self, side: int, plain: float) -> float:
         if not self.standard_error:
             return plain
-        pull = self._pull(side, lead=min(1.0, max(0.0, side * self.value / self.standard_error)))
-        return pull + math.hypot(pull, plain)
+        tilt = self._tilt(side, lead=min(1.0, max(0.0, side * self.value / self.standard_error)))
+        return tilt + math.hypot(tilt, plain)
 
-    def _pull(self, side: int, lead: float) -> float:
-        """Tilting a sample by h towards its long tail adds skewness × SE × h to its variance.
+    def _tilt(self, side: int, lead: float) -> float:
+        """z² γ SE / 2: tilting a sample by h towards its long tail adds γ SE h to its variance.
 
         `lead` runs from 0 to 1 as the difference comes to lie a standard error to this side of 0.
         """
@@ -100,10 +102,11 @@ class Studentized:
             for sign, own in zip((1, -1), self.own_spreads, strict=True)
         )
         seen = max(0.0, side * self.skewness)
-        skewness = seen + lead * (max(0.0, inherited - seen) + _NORMAL_SKEW_ERROR / self.n_units)
+        skewness = seen + lead * (max(0.0, inherited - seen) + NORMAL_SKEW_ERROR / self.n_units)
         return skewness * self.standard_error * self._z**2 / 2
 
     def _rows_needed(self, threshold: float) -> float | None:
+        threshold -= self.shift
         distance, units = abs(self.value - threshold), self.n_units
         error = self.standard_error / distance
         needed = paired_t_rows(1.0, error * math.sqrt(units), power=POWER, alpha=self.alpha) if error else 0
@@ -114,10 +117,10 @@ class Studentized:
         variance = error**2 / 2 + math.hypot(error**2 / 2, self.step / distance * math.sqrt(beyond_zero))
         root = self._z * math.sqrt(variance) + float(special.ndtri(POWER)) * error
         if threshold:
-            # So is the pull of skew, which the test about 0 knows nothing of.
+            # So is the allowance for skew, which the test about 0 knows nothing of.
             side = 1 if threshold > self.value else -1
-            pull = self._pull(side, lead=float(side * self.value > 0))
-            root = root / 2 + math.sqrt(root * root / 4 + pull / distance)
+            tilt = self._tilt(side, lead=float(side * self.value > 0))
+            root = root / 2 + math.sqrt(root * root / 4 + tilt / distance)
         return self.n_rows * max(needed / units, root * root)
 
 
@@ -140,27 +143,3 @@ def _sparse_reach(plain: float, unseen: float, outward: float) -> float:
     ratio = max(-1.0, constant / (2 * radius**3))
     angle = math.cos(math.acos(ratio) / 3) if ratio <= 1 else math.cosh(math.acosh(ratio) / 3)
     return float(max(plain, 2 * radius * angle * unit))
-
-
-def is_evident(skewness: float, n_units: float) -> bool:
-    """Whether a mean's skewness is more than normal data would often show."""
-    return abs(skewness) > 2 * _NORMAL_SKEW_ERROR / n_units
-
-
-def rare_step(spread: Spread, leverage: float, n_differing: float, n_units: float) -> float:
-    """How far one more disagreeing unit would move the difference.
-
-    It is the size of those seen, or the most that one unit can do (`leverage`) averaged in as if one
-    such had been seen. It fades to nothing as disagreement becomes as common as agreement.
-    """
-    seen = spread.standard_error / math.sqrt(spread.evidence) if spread.evidence else 0.0
-    return max(0.0, 1 - 2 * n_differing / n_units) * max(seen, leverage / (1 + n_differing))
-
-
-def slight_step(value: float, spread: Spread, unit_step: float, row_step: float) -> float:
-    """The step of models that never disagree, fading out as their disagreements add up to one row's worth.
-
-    However many they are, disagreements of next to no size say nothing of how large the next one may be.
-    """
-    moved = max(abs(value), spread.standard_error * math.sqrt(spread.evidence))
-    return unit_step * (1 - moved / row_step) if moved < row_step else 0.0

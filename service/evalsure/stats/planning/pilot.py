@@ -8,10 +8,10 @@ import numpy as np
 from evalsure.stats.arrays import Floats
 from evalsure.stats.checks.tails import heavy_tail_caveats
 from evalsure.stats.errors import InvalidInputError
-from evalsure.stats.intervals.jackknife import Spread, mean_influence, spread_of
+from evalsure.stats.intervals.jackknife import mean_influence
 from evalsure.stats.intervals.skewed import skew_corrected_reach
 from evalsure.stats.results import Caveat, Caveats
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample, Spread
 
 FEW_ROWS = 30
 _FEW_EVENTS = 10
@@ -38,7 +38,7 @@ class Pilot:
             few = f"fewer than {_FEW_EVENTS} of the rarer outcome" if rare else f"only {n} values"
             message = f"The pilot has {few}, so the plan may be far off. Plan again once more rows are in."
             caveats += (Caveat("small_sample", message),)
-        return cls(n, spread_of(mean_influence(values, mean, sample), sample), proportion, caveats)
+        return cls(n, sample.spread_of(mean_influence(values, mean, sample)), proportion, caveats)
 
     @property
     def std(self) -> float:
@@ -51,6 +51,7 @@ class Pilot:
             self.spread,
             standard_error=self.spread.standard_error * shrink,
             df=max(rows - 1, 1.0),
+            units=max(rows, 2.0),
             skewness=self.spread.skewness * shrink,
             evidence=self.spread.evidence / self.n * rows,
         )

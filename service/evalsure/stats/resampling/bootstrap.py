@@ -7,7 +7,7 @@ from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.labels import Labels
 from evalsure.stats.resampling.design import Design, stable_order
 from evalsure.stats.resampling.splits import Split, Splits
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples.groups import Grouped
 
 
 def bootstrap_splits(
@@ -36,7 +36,7 @@ def bootstrap_splits(
         splits.append(Split(repeat, 0, np.repeat(rows, times_drawn), np.flatnonzero(times_drawn == 0)))
     warnings = design.rare_class_caveats(missing, where="both sides of every draw", cure="use kfold")
     if design.groups is not None:
-        warnings += Sample(design.n, groups=design.groups.codes).caveats()
+        warnings += Grouped(design.n, groups=design.groups.codes).caveats()
     n_train = sum(design.n - len(split.test) for split in splits) / n_resamples
     return Splits.of(splits, n=design.n, seed=seed, warnings=warnings, n_train=n_train)
 

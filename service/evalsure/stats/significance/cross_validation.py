@@ -10,6 +10,7 @@ from scipy import special
 from evalsure.stats.arrays import Floats, common_length
 from evalsure.stats.checks.tails import heavy_tail_caveats
 from evalsure.stats.errors import InvalidInputError
+from evalsure.stats.guards import SPLIT_VARIANCE_DOUBT
 from evalsure.stats.intervals.jackknife import corrected_standard_error
 from evalsure.stats.results import Caveat
 from evalsure.stats.significance.conclusion import Conclusion, conclude
@@ -20,7 +21,7 @@ from evalsure.stats.significance.student import constant_evidence, require_two_r
 
 FiveByTwoMethod = Literal["f", "t"]
 
-_BORDERLINE = Caveat(
+BORDERLINE = Caveat(
     "borderline",
     "The difference is significant, but wouldn't be at twice the variance, and resampling can understate the "
     "variance that much, above all for unstable learners such as nearest neighbours. Confirm on fresh data.",
@@ -65,13 +66,15 @@ def corrected_t_evidence(
         scale=differences.scale,
         skewness=skewness,
     )
-    return _doubted(evidence, t_p_value(mean / error / math.sqrt(2), n - 1, question), question)
+    return _doubted(
+        evidence, t_p_value(mean / error / math.sqrt(SPLIT_VARIANCE_DOUBT), n - 1, question), question
+    )
 
 
 def _doubted(evidence: Evidence, p_at_twice_the_variance: float, question: Question) -> Evidence:
     """No unbiased variance exists for cross-validation (Bengio and Grandvalet, 2004), so leave room."""
     is_fragile = evidence.p_value is not None and evidence.p_value <= question.alpha < p_at_twice_the_variance
-    return replace(evidence, warnings=(_BORDERLINE,) if is_fragile else ())
+    return replace(evidence, warnings=(BORDERLINE,) if is_fragile else ())
 
 
 def corrected_t_test(

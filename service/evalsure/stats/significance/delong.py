@@ -7,12 +7,13 @@ from scipy import special
 
 from evalsure.stats.arrays import Floats, common_length
 from evalsure.stats.errors import InvalidInputError, list_some
-from evalsure.stats.intervals.jackknife import spread_of
+from evalsure.stats.estimators.roc_auc import RocAuc
+from evalsure.stats.estimators.statistic import Statistic
+from evalsure.stats.intervals.delong import delong_standard_error
 from evalsure.stats.labels import Label, Labels
 from evalsure.stats.metrics import METRICS, Scores, explained
-from evalsure.stats.metrics.roc_auc import RocAuc, delong_standard_error
 from evalsure.stats.results import Caveat, Caveats, Estimate
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 from evalsure.stats.significance.conclusion import Conclusion, conclude
 from evalsure.stats.significance.evidence import Alternative, Evidence, Question
 from evalsure.stats.significance.student import constant_evidence
@@ -45,13 +46,16 @@ class DeLongTest(Conclusion):
     auc_b: Estimate
 
 
-def delong_evidence(a: RocAuc, b: RocAuc, question: Question) -> Evidence:
+def delong_evidence(a: Statistic, b: Statistic, question: Question) -> Evidence:
     """For independent, unweighted rows of both classes, with or without counts.
 
     `p_value` is None where a class has one row (`rare_class`) or the error is 0 (`zero_variance`).
     """
     n, value = a.sample.n, (a.value or 0.0) - (b.value or 0.0)
-    error = delong_standard_error(a.placements - b.placements, a.ranking.positive, a.sample)
+    first, second = a.placements, b.placements
+    assert first
+    assert second
+    error = delong_standard_error(first[0] - second[0], first[1], a.sample)
     if error is None:
         estimate = question.estimate(value, -math.inf, math.inf, "delong")
         return Evidence("delong", n, None, 1.0 if value == 0 else None, estimate, value, (_SINGLE_ROW,))
@@ -66,13 +70,13 @@ def delong_evidence(a: RocAuc, b: RocAuc, question: Question) -> Evidence:
     )
 
 
-def _doubts(a: RocAuc, b: RocAuc) -> Caveats:
-    rarer = min(a.ranking.totals)
+def _doubts(a: Statistic, b: Statistic) -> Caveats:
+    rarer = a.informative_units
     misranked = rarer * min(0.5 - abs((area.value or 0.0) - 0.5) for area in (a, b))
     is_near_normal = (
         rarer >= _FEWEST_ROWS
         and misranked >= _FEWEST_MISRANKED
-        and abs(spread_of(a.influence - b.influence, a.sample).skewness) <= _MOST_SKEWNESS
+        and abs(a.sample.spread_of(a.influence - b.influence).skewness) <= _MOST_SKEWNESS
     )
     return () if is_near_normal else (_FEW_DECIDE,)
 
@@ -99,7 +103,7 @@ def delong_test(
             "y_true", f"An AUC needs both classes, but the only class is {list_some(y_true.names)}. Add rows."
         )
     first, second = (
-        RocAuc(Scores.of(y_true, scores, sample, pos_label=pos_label).ranking) for scores in (a, b)
+        RocAuc(Scores.of(y_true, scores, sample, pos_label=pos_label).order) for scores in (a, b)
     )
     metric = METRICS["scores"]["roc_auc"]
     (auc_a, found_a), (auc_b, found_b) = (

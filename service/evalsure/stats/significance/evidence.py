@@ -13,7 +13,8 @@ Alternative = Literal["two-sided", "greater", "less"]
 
 IDENTICAL = Caveat(
     "identical",
-    "The two models don't differ on any row. Check that the same column wasn't sent twice; "
+    "The two models score the same on every row: where their predictions differ at all, they are equally "
+    "right or wrong. Check that the same column wasn't sent twice, and that the metric can tell them apart; "
     "agreeing here doesn't show that they agree on other data.",
 )
 

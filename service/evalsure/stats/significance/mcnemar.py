@@ -12,7 +12,7 @@ from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.results import Caveat, Caveats
-from evalsure.stats.sample import check_counts
+from evalsure.stats.samples import check_counts
 from evalsure.stats.significance.conclusion import Conclusion, conclude
 from evalsure.stats.significance.evidence import IDENTICAL, Alternative, Evidence, Question
 from evalsure.stats.significance.sign import heads_at_least, sign_p_value, too_few_to_reject

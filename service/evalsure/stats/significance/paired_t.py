@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalsure.stats.arrays import Floats, common_length
+from evalsure.stats.arrays import Floats, Times
 from evalsure.stats.checks.tails import heavy_tail_caveats
 from evalsure.stats.errors import InvalidInputError
-from evalsure.stats.intervals.jackknife import mean_influence, spread_of
+from evalsure.stats.intervals.jackknife import mean_influence
 from evalsure.stats.labels import Labels
 from evalsure.stats.results import Caveat, Caveats
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample, Sampling
 from evalsure.stats.significance.conclusion import Conclusion, conclude
 from evalsure.stats.significance.differences import Differences
 from evalsure.stats.significance.evidence import Alternative, Evidence, Question
@@ -48,9 +48,9 @@ def paired_t_evidence(a: Floats, b: Floats, sample: Sample, question: Question) 
 
 def mean_evidence(differences: Differences, sample: Sample, question: Question) -> Evidence:
     """As `paired_t_evidence`, where every row has mass."""
-    method = "paired_t" if sample.groups is None else "clustered_t"
+    method = sample.t_test
     values, scale = differences.values, differences.scale
-    is_plain = sample.counts is None and sample.weights is None and sample.groups is None
+    is_plain = sample.counts is None and sample.is_simple
     n, df = (len(values), len(values) - 1.0) if is_plain else (sample.n, sample.effective_units - 1)
     constant = differences.constant()
     if df <= 0 and constant != 0:
@@ -58,18 +58,20 @@ def mean_evidence(differences: Differences, sample: Sample, question: Question) 
         return Evidence(method, n, None, None, estimate, 0, (_ONE_UNIT,))
     if constant is not None:
         return constant_evidence(method, n, question, value=constant, df=df)
+    doubts: Caveats = ()
     if is_plain:
         mean, std, skewness = moments(values)
         error = std / math.sqrt(n)
     else:
         mean = sample.mean(values)
-        spread = spread_of(mean_influence(values, mean, sample), sample)
-        error, skewness = spread.standard_error, spread.skewness
-        noise = 0.0 if sample.groups is None else sample.mean(differences.without_noise()[1])
+        spread = sample.spread_of(mean_influence(values, mean, sample))
+        error, skewness, df, doubts = spread.standard_error, spread.skewness, spread.df, spread.caveats
+        noise = 0.0 if sample.has_independent_rows else sample.mean(differences.without_noise()[1])
         if error <= noise:
             value = mean * scale if abs(mean) > noise else 0.0
             return constant_evidence(method, n, question, value=value, df=df, if_zero=_GROUPS_AGREE)
-    return t_evidence(method, n, question, mean=mean, error=error, df=df, scale=scale, skewness=skewness)
+    evidence = t_evidence(method, n, question, mean=mean, error=error, df=df, scale=scale, skewness=skewness)
+    return replace(evidence, warnings=doubts) if doubts else evidence
 
 
 def moments(values: Floats) -> tuple[float, float, float]:
@@ -102,6 +104,7 @@ def paired_t_test(
     b: Floats,
     *,
     groups: Labels | None = None,
+    times: Times | None = None,
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
     higher_is_better: bool | None = None,
@@ -109,34 +112,35 @@ def paired_t_test(
     """Student's test that a − b has mean 0.
 
     It assumes independent rows, or independent `groups`, and a mean that is near normal. With groups the
-    error is the jackknife over them, on Kish's effective number of groups less one.
+    error is the jackknife over them, on Kish's effective number of groups less one. With `times` it is
+    Diebold and Mariano's test (1995), on the long-run variance that `TimeSeries` gives.
     """
     question = Question(alpha, alternative)
-    n = common_length(a=a, b=b, groups=groups)
+    sample = Sampling(groups=groups, times=times).sample_of(a=a, b=b)
+    n, noun, differences = sample.n, sample.unit_noun, Differences(a, b)
     require_two_rows(n, "a")
-    if groups is not None and groups.n_levels < 2:
-        raise InvalidInputError(
-            "groups", "All rows are in one group, which says nothing about the error. Send two or more."
-        )
-    differences, sample = Differences(a, b), Sample.of(n, groups=groups)
+    if sample.n_units < 2:
+        message = f"All rows share one {noun}, which says nothing about the error. Send two or more."
+        raise InvalidInputError(f"{noun}s", message)
     evidence = mean_evidence(differences, sample, question)
     effect_size = normality = None
     warnings = sample.caveats()
     if differences.constant() is None:
         normality = shapiro_wilk_p_value(differences.values)
-        if groups is None and evidence.statistic is not None:
+        if sample.is_simple and evidence.statistic is not None:
             effect_size = evidence.statistic / math.sqrt(n)
-            warnings += shape_caveats(evidence.skewness, n, question, normality_p_value=normality)
+            warnings = warnings or shape_caveats(evidence.skewness, n, question, normality_p_value=normality)
         else:
             mean, std, _ = moments(differences.values)
             effect_size = mean / std
             warnings = group_shape_caveats(differences.values, sample, evidence.skewness, question)
+        warnings += sample.order_caveats(differences.values)
         warnings += heavy_tail_caveats(differences.unscaled, subject="differences")
     return conclude(
         PairedTTest,
         evidence,
         question,
-        test="paired t-test" if groups is None else f"paired t-test over {groups.n_levels:,} groups",
+        test="paired t-test" + (f" over {sample.n_units:,} {noun}s" if noun != "row" else ""),
         quantity="mean a − b",
         higher_is_better=higher_is_better,
         warnings=warnings,

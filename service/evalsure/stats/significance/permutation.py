@@ -11,7 +11,7 @@ from evalsure.stats.arrays import Floats, common_length
 from evalsure.stats.checks.tails import heavy_tail_caveats
 from evalsure.stats.labels import Labels
 from evalsure.stats.results import Caveat, Caveats
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample, Sampling
 from evalsure.stats.significance.conclusion import Conclusion, conclude
 from evalsure.stats.significance.differences import EPSILON, Differences
 from evalsure.stats.significance.evidence import IDENTICAL, Alternative, Evidence, Question
@@ -55,9 +55,9 @@ def permutation_test(
     """
     question = Question(alpha, alternative)
     n = common_length(a=a, b=b, groups=groups)
-    differences, sample = Differences(a, b), Sample.of(n, groups=groups)
+    differences, sample = Differences(a, b), Sampling(groups=groups).sample_of(a=a)
     values, tolerance = differences.without_noise()
-    n_units = n if groups is None else groups.n_levels
+    n_units, noun = sample.n_units, sample.unit_noun
     means = map_subsets(_subset_means(values, tolerance, sample), n_units, at_most=n_resamples, seed=seed)
     # The observed signs are one of the flips, and like any empty subset they tie with themselves.
     flips, ties = len(means) + 1, int(np.count_nonzero(np.isnan(means))) + 1
@@ -77,14 +77,12 @@ def permutation_test(
     warnings: Caveats = (IDENTICAL,)
     if values.any():
         n_signs = int(np.count_nonzero(sample.unit_sums(values)))
-        warnings = too_few_to_reject(
-            n_signs, question, f"{'rows' if groups is None else 'groups'} that differ"
-        )
+        warnings = too_few_to_reject(n_signs, question, f"{noun}s that differ")
         if outside < 0 and not warnings:
             warnings = (_FEW_DRAWS,)
         if outside >= 0 and (lower == upper or not error):
             warnings += (_ZERO_WIDTH,)
-        elif error and not warnings and groups is not None:
+        elif error and not warnings and not sample.is_simple:
             warnings = group_shape_caveats(differences.values, sample, t_test.skewness, question)
         elif error and not warnings:
             normality = shapiro_wilk_p_value(differences.values)
@@ -96,7 +94,7 @@ def permutation_test(
         PermutationTest,
         Evidence(method, n, mean, p_value, estimate, mean, warnings),
         question,
-        test="permutation test" if groups is None else f"permutation test over {groups.n_levels:,} groups",
+        test="permutation test" + (f" over {n_units:,} {noun}s" if noun != "row" else ""),
         quantity="mean a − b",
         higher_is_better=higher_is_better,
         exact=exact,

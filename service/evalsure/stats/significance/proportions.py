@@ -9,7 +9,7 @@ from evalsure.stats.arrays import Floats, reject_where
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.intervals.binomial import clopper_pearson, wilson
 from evalsure.stats.results import Caveat, Caveats, Estimate
-from evalsure.stats.sample import check_counts
+from evalsure.stats.samples import check_counts
 from evalsure.stats.significance.conclusion import Conclusion, conclude
 from evalsure.stats.significance.evidence import Alternative, Evidence, Question
 

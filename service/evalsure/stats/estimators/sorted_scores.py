@@ -6,15 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats, Ints, sums_by
+from evalsure.stats.guards import FEW_OF_A_CLASS
 from evalsure.stats.intervals.jackknife import ratio_influence
 from evalsure.stats.results import Caveat, Caveats
-from evalsure.stats.sample import Sample
-
-_FEW_ROWS = 5
+from evalsure.stats.samples import Sample
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class SortedScores:
     """A *level* is one distinct score; level 0 is the highest."""
 
     positive: Flags
@@ -23,14 +22,18 @@ class Ranking:
     sample: Sample
 
     @classmethod
-    def of(cls, positive: Flags, scores: Floats, sample: Sample) -> "Ranking":
-        order = None if (scores[:-1] >= scores[1:]).all() else np.argsort(scores)[::-1]
-        descending = scores if order is None else scores[order]
+    def of(cls, positive: Flags, scores: Floats, sample: Sample) -> "SortedScores":
+        indices = None if (scores[:-1] >= scores[1:]).all() else np.argsort(scores)[::-1]
+        descending = scores if indices is None else scores[indices]
         is_new = np.concatenate([[True], descending[1:] != descending[:-1]])
         level = np.cumsum(is_new) - 1
-        if order is not None:
-            level[order] = level.copy()
+        if indices is not None:
+            level[indices] = level.copy()
         return cls(positive, level, descending if is_new.all() else descending[is_new], sample)
+
+    @property
+    def scores(self) -> Floats:
+        return self.thresholds[self.level]
 
     def by_level(self, masses: Floats) -> tuple[Floats, Floats]:
         """The positive and the negative mass on each level, for one mass per row or a matrix of them."""
@@ -86,11 +89,12 @@ class Ranking:
 
     def caveats(self) -> Caveats:
         fewest = round(min(self.effective_units), 9)
-        if fewest >= _FEW_ROWS or fewest == 0:
+        if fewest >= FEW_OF_A_CLASS or fewest == 0:
             return ()
         if fewest == 1:
             return (Caveat("rare_class", "one class has a single row or group. Collect more of it."),)
         message = (
-            f"one class has fewer than {_FEW_ROWS} independent rows, too few to judge by. Collect more of it."
+            f"one class has fewer than {FEW_OF_A_CLASS} independent rows, too few to judge by. Collect "
+            "more of it."
         )
         return (Caveat("small_sample", message),)

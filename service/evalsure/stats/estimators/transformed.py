@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evalsure.stats.arrays import Floats
+from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval, IntervalName
-from evalsure.stats.metrics.statistic import Statistic
 from evalsure.stats.results import Caveats
 
 Function = Callable[[ArrayLike], Floats]
@@ -22,9 +22,12 @@ def f1_of_jaccard(jaccard: ArrayLike) -> Floats:
 
 
 class Transformed(Statistic):
+    """A rising `function` of the `inner` statistic. The ends of its interval map through the function too."""
+
     def __init__(self, inner: Statistic, function: Function, slope: Function) -> None:
         self.inner, self._function, self._slope = inner, function, slope
         self.sample, self.undefined_because = inner.sample, inner.undefined_because
+        self.measurement, self.has_jackknife = inner.measurement, inner.has_jackknife
 
     def _of(self, inner_value: float | None) -> float | None:
         return None if inner_value is None else float(self._function(inner_value))
@@ -47,8 +50,12 @@ class Transformed(Statistic):
         return -self._change(-self.inner.influence)
 
     @property
-    def leverage(self) -> tuple[float, float]:
-        fall, rise = self.inner.leverage
+    def outcomes(self) -> Floats:
+        return self._function(self.inner.outcomes)
+
+    @property
+    def sensitivity(self) -> tuple[float, float]:
+        fall, rise = self.inner.sensitivity
         return -float(self._change(-fall)), float(self._change(rise))
 
     @property

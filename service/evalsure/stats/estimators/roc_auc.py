@@ -7,12 +7,14 @@ import numpy as np
 from scipy import special
 
 from evalsure.stats.arrays import Flags, Floats, by_blocks, row_sums, sums_by
+from evalsure.stats.estimators.bounded import BoundedStatistic
+from evalsure.stats.estimators.sorted_scores import SortedScores
+from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.intervals.bootstrap import Resamples
+from evalsure.stats.intervals.delong import delong_standard_error
 from evalsure.stats.intervals.interval import Interval, IntervalName
-from evalsure.stats.metrics.ranking import Ranking
-from evalsure.stats.metrics.statistic import BoundedStatistic, Statistic
 from evalsure.stats.results import Caveats
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 
 
 def area_under(positives: Floats, negatives: Floats) -> Floats:
@@ -32,60 +34,52 @@ def _share_above(mass: Floats) -> Floats:
     return running
 
 
-def delong_standard_error(placements: Floats, positive: Flags, sample: Sample) -> float | None:
-    """Of an AUC, or of a difference of two when given the difference of their placements.
-
-    For independent, unweighted rows (with or without counts). None unless each class has two.
-    """
-    variance = 0.0
-    for rows in (positive, ~positive):
-        counts, values = sample.mass[rows], placements[rows]
-        size = float(counts.sum())
-        if size < 2:
-            return None
-        variance += float(counts @ (values - counts @ values / size) ** 2) / (size - 1) / size
-    return math.sqrt(variance)
-
-
 class RocAuc(BoundedStatistic):
+    """Mann and Whitney's U over the number of pairs (Bamber, 1975). It holds for scores of any shape."""
+
+    measurement = "ordinal"
     undefined_because = "only one class occurs. Send rows of both."
 
-    def __init__(self, ranking: Ranking) -> None:
-        self.ranking, self.sample = ranking, ranking.sample
+    def __init__(self, order: SortedScores) -> None:
+        self.order, self.sample = order, order.sample
 
     @cached_property
     def value(self) -> float | None:
-        return float(area_under(*self.ranking.masses)) if min(self.ranking.totals) > 0 else None
+        return float(area_under(*self.order.masses)) if min(self.order.totals) > 0 else None
 
     @property
-    def placements(self) -> Floats:
+    def outcomes(self) -> Floats:
+        return self.order.scores
+
+    @property
+    def placements(self) -> tuple[Floats, Flags]:
         """For each row, the share of the other class that it is rightly ordered against."""
-        ranking = self.ranking
-        above, outranked = map(_share_above, ranking.masses)
+        order = self.order
+        above, outranked = map(_share_above, order.masses)
         return by_blocks(
             lambda positive, level: np.where(positive, 1 - outranked[level], above[level]),
-            ranking.positive,
-            ranking.level,
-        )
+            order.positive,
+            order.level,
+        ), order.positive
 
     @property
     def influence(self) -> Floats:
-        residuals = self.placements - (self.value or 0.0)
-        influence = self.ranking.influence_within(residuals, positive=True)
-        influence += self.ranking.influence_within(residuals, positive=False)
+        residuals = self.placements[0] - (self.value or 0.0)
+        influence = self.order.influence_within(residuals, positive=True)
+        influence += self.order.influence_within(residuals, positive=False)
         return influence
 
     @property
-    def leverage(self) -> tuple[float, float]:
-        area, step = self.value or 0.0, max(self.ranking.shares_of_one_more)
+    def sensitivity(self) -> tuple[float, float]:
+        area, step = self.value or 0.0, max(self.order.shares_of_one_more)
         return area * step, (1 - area) * step
 
     @property
     def steps(self) -> tuple[float, float]:
         """One more row that is ranked at random. It counts less, the more misranked rows were seen."""
-        area, share = self.value or 0.0, max(self.ranking.shares_of_one_more)
-        pull = (0.5 - area) * share * share / (share + min(area, 1 - area))
-        return max(-pull, 0.0), max(pull, 0.0)
+        area, share = self.value or 0.0, max(self.order.shares_of_one_more)
+        step = (0.5 - area) * share * share / (share + min(area, 1 - area))
+        return max(-step, 0.0), max(step, 0.0)
 
     @property
     def bias(self) -> float:
@@ -93,24 +87,28 @@ class RocAuc(BoundedStatistic):
 
     @property
     def fewest_trials(self) -> float:
-        """Birnbaum and Klose: no distribution makes an AUC vary more than this many trials do."""
-        return min(self.ranking.effective_units)
+        """Birnbaum and Klose (1957): no distribution makes an AUC vary more than this many trials do."""
+        return min(self.order.effective_units)
+
+    @property
+    def informative_units(self) -> float:
+        return self.fewest_trials
 
     @property
     def caveats(self) -> Caveats:
-        return self.ranking.caveats()
+        return self.order.caveats()
 
     def resampled(self, resamples: Resamples) -> Floats:
-        return area_under(*resamples.shared(self.ranking.by_level))
+        return area_under(*resamples.shared(self.order.by_level))
 
     def for_resampling(self) -> Statistic:
-        return _RunsAuc(self.ranking) if self.sample.is_simple else self
+        return _RunsAuc(self.order) if self.sample.is_simple else self
 
     def closed_form(self, name: IntervalName, value: float, tail: float) -> Interval | None:
         if name != "delong":
             return None
         if self.sample.is_simple:
-            error = delong_standard_error(self.placements, self.ranking.positive, self.sample)
+            error = delong_standard_error(*self.placements, self.sample)
             return None if error is None else _symmetric(value, error, math.inf, tail, "delong")
         return jackknife_delong(self, value, tail)
 
@@ -136,16 +134,16 @@ class _RunsAuc(RocAuc):
     run of negatives below it, or one score that both classes share.
     """
 
-    def __init__(self, ranking: Ranking) -> None:
-        positives, negatives = ranking.masses
+    def __init__(self, order: SortedScores) -> None:
+        positives, negatives = order.masses
         tied = (positives > 0) & (negatives > 0)
         starts = np.concatenate([[True], tied[1:] | ((positives[1:] > 0) & (negatives[:-1] > 0)) | tied[:-1]])
         step = np.cumsum(starts) - 1
         self._size = int(step[-1]) + 1
         self._tied = step[tied]
-        self._whole = np.int32 if sum(ranking.totals) < 2**30 else np.int64
+        self._whole = np.int32 if sum(order.totals) < 2**30 else np.int64
         counts = np.concatenate([sums_by(step, positives, self._size), sums_by(step, negatives, self._size)])
-        self.ranking, self.sample = ranking, Sample(len(counts), counts)
+        self.order, self.sample = order, Sample(len(counts), counts)
 
     def resampled(self, resamples: Resamples) -> Floats:
         positives, negatives = resamples.masses[:, : self._size], resamples.masses[:, self._size :]

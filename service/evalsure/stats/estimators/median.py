@@ -2,18 +2,19 @@
 
 import math
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy import special
 
 from evalsure.stats.arrays import Floats, by_blocks
+from evalsure.stats.estimators.statistic import Statistic
+from evalsure.stats.guards import small_sample_factor
 from evalsure.stats.intervals.bootstrap import Resamples
-from evalsure.stats.intervals.bounded import small_sample_factor
 from evalsure.stats.intervals.interval import Interval
-from evalsure.stats.intervals.jackknife import mean_influence, spread_of
-from evalsure.stats.metrics.statistic import Statistic
+from evalsure.stats.intervals.jackknife import mean_influence
 from evalsure.stats.results import Caveat
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 
 
 def _rows_outside(n: int, tail: float) -> int:
@@ -29,7 +30,7 @@ def _rows_outside(n: int, tail: float) -> int:
 class Median(Statistic):
     """Of non-negative values. Where exactly half of the mass lies on each side, the two middle ones' mean."""
 
-    is_smooth = False
+    has_jackknife = False
 
     def __init__(self, values: Floats, sample: Sample) -> None:
         self._values, self.sample = values, sample
@@ -71,7 +72,7 @@ class Median(Statistic):
         sample = self.sample
         if sample.is_simple:
             return sample.n
-        rows, spread = sample.effective_rows, spread_of(self._side_influence, sample)
+        rows, spread = sample.effective_rows, sample.spread_of(self._side_influence)
         variance = spread.standard_error**2
         trials = min(rows, 0.25 / variance) if variance else sample.effective_units
         return int(trials * small_sample_factor(spread.df, tail) / small_sample_factor(rows - 1, tail) + 1e-9)
@@ -96,3 +97,32 @@ class Median(Statistic):
         return Interval(
             self._quantile(share), self._quantile(1 - share), self.spread.standard_error, "order_statistics"
         )
+
+    @property
+    def outcomes(self) -> Floats:
+        return self._values
+
+    def error_of_difference(self, other: Self, factor: float, jackknife: float) -> float:
+        """Each one's error from its order statistics, combined by their correlation (Zou and Donner, 2008).
+
+        That holds for values with coarse steps too, where a median jumps and has no derivative.
+        """
+        own_a, own_b, correlation = self.spread.standard_error, abs(factor) * other.spread.standard_error, 0.0
+        if own_a and own_b:
+            correlation = (own_a / own_b + own_b / own_a - (jackknife / own_a) * (jackknife / own_b)) / 2
+        error_a, error_b = self._implied_error, abs(factor) * other._implied_error
+        apart = math.sqrt(max(0.0, 2 - 2 * correlation) * error_a) * math.sqrt(error_b)
+        # Even models that agree on which rows are above the median differ by about a gap between values.
+        gap = 2 * max(error_a, error_b) / math.sqrt(self.sample.effective_units)
+        return math.hypot(error_a - error_b, apart, gap)
+
+    @cached_property
+    def _implied_error(self) -> float:
+        """From the longer side of the exact interval, at 2 standard errors or, if that has no width, at 3."""
+        for z in (2, 3):
+            ends = self.default_interval(self.value, float(special.ndtr(-z)))
+            if ends.lower is None or ends.upper is None:
+                return max(self.value, 2 * self.spread.standard_error) if z == 2 else 0.0
+            if reach := max(ends.upper - self.value, self.value - ends.lower):
+                return reach / z
+        return 0.0

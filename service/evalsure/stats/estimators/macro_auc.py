@@ -6,18 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from evalsure.stats.arrays import Floats, sums_by
+from evalsure.stats.estimators.bounded import BoundedStatistic
+from evalsure.stats.estimators.roc_auc import RocAuc, area_under, jackknife_delong
+from evalsure.stats.estimators.sorted_scores import SortedScores
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval, IntervalName
-from evalsure.stats.metrics.ranking import Ranking
-from evalsure.stats.metrics.roc_auc import RocAuc, area_under, jackknife_delong
-from evalsure.stats.metrics.statistic import BoundedStatistic
 from evalsure.stats.results import Caveat, Caveats
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 
 
 class MacroAuc(BoundedStatistic):
-    """The mean AUC of each class that occurs in the truth, against the rest."""
+    """The mean AUC of each class that occurs in the truth, against the rest (Fawcett, 2006)."""
 
+    measurement = "ordinal"
     undefined_because = RocAuc.undefined_because
 
     def __init__(self, truth: np.ndarray, probabilities: Floats, sample: Sample) -> None:
@@ -27,7 +28,7 @@ class MacroAuc(BoundedStatistic):
     def _areas(self) -> Iterator[RocAuc]:
         for code in self._present:
             scores = np.ascontiguousarray(self._probabilities[:, code])
-            yield RocAuc(Ranking.of(self._truth == code, scores, self.sample))
+            yield RocAuc(SortedScores.of(self._truth == code, scores, self.sample))
 
     @cached_property
     def _means(self) -> tuple[float, Floats, float, Caveats]:
@@ -52,6 +53,10 @@ class MacroAuc(BoundedStatistic):
         return self._means[1]
 
     @property
+    def outcomes(self) -> Floats:
+        return self._probabilities.T
+
+    @property
     def fewest_trials(self) -> float:
         return self._means[2]
 
@@ -67,7 +72,7 @@ class MacroAuc(BoundedStatistic):
         return list(self._areas())
 
     def resampled(self, resamples: Resamples) -> Floats:
-        areas = np.array([area_under(*area.ranking.by_level(resamples.masses)) for area in self._kept_areas])
+        areas = np.array([area_under(*area.order.by_level(resamples.masses)) for area in self._kept_areas])
         return np.asarray(np.nansum(areas, axis=0) / np.isfinite(areas).sum(axis=0), np.float64)
 
     def closed_form(self, name: IntervalName, value: float, tail: float) -> Interval | None:

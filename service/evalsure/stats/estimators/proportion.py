@@ -5,17 +5,21 @@ from functools import cached_property
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats
+from evalsure.stats.estimators.statistic import RowValues, Statistic
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval, IntervalName
 from evalsure.stats.intervals.shares import Shares, Side
-from evalsure.stats.metrics.statistic import Statistic
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 
 
 class Proportion(Statistic):
-    """The share of the `trials` rows that are `hits`."""
+    """The share of the `trials` rows that are `hits`, with Clopper and Pearson's interval (1934).
 
-    limits = (0.0, 1.0)
+    Where a miss and a hit are worth other `levels` than 0 and 1, it is the mean of those.
+    """
+
+    measurement = "nominal"
+    bias = 0.0
 
     def __init__(
         self,
@@ -25,12 +29,14 @@ class Proportion(Statistic):
         undefined_because: str = "",
         *,
         sources: tuple[Flags, Flags] | None = None,
+        levels: tuple[float, float] = (0.0, 1.0),
     ) -> None:
         """`sources` are the rows that could have been hits and misses, where those aren't just the trials."""
         self.trials = np.ones(len(hits), bool) if trials is None else trials
         self.hits = hits & self.trials
         self.sample, self._sources = sample, sources or (self.trials, self.trials)
-        self.has_fixed_trials = sources is None
+        self._has_fixed_trials = sources is None
+        self.limits, self._low, self._span = levels, levels[0], levels[1] - levels[0]
         self.undefined_because = undefined_because or self.undefined_because
 
     @cached_property
@@ -43,15 +49,7 @@ class Proportion(Statistic):
                 self._side(self.trials & ~self.hits, self._sources[1]),
             )
         hits, trials = sample.unit_sums(self.hits), sample.unit_sums(self.trials)
-        return Shares(
-            1,
-            np.zeros(len(hits), np.int64),
-            hits,
-            trials,
-            sample.unit_counts,
-            sides,
-            sample.groups is not None,
-        )
+        return Shares(sample, 1, np.zeros(len(hits), np.int64), np.arange(len(hits)), hits, trials, sides)
 
     def _side(self, rows: Flags, source: Flags) -> Side:
         mass, squares = np.array(self.sample.mass_and_squares(rows))[:, None]
@@ -59,24 +57,40 @@ class Proportion(Statistic):
 
     @property
     def value(self) -> float | None:
-        return float(self._shares.values[0]) if self._shares.totals[0] > 0 else None
+        return self._low + self._span * float(self._shares.values[0]) if self._shares.totals[0] > 0 else None
 
     @property
     def influence(self) -> Floats:
-        return self._shares.influence
+        return self._span * self._shares.influence
 
     @property
-    def leverage(self) -> tuple[float, float]:
+    def outcomes(self) -> Floats:
+        """A row that is no trial lies between a miss and a hit."""
+        return np.where(
+            self.hits, self.limits[1], np.where(self.trials, self._low, self._low + self._span / 2)
+        )
+
+    @cached_property
+    def row_values(self) -> RowValues | None:
+        if not self._has_fixed_trials:
+            return None
+        return RowValues.among(self.outcomes, self.sample, self.sample.has_mass & self.trials)
+
+    @property
+    def sensitivity(self) -> tuple[float, float]:
         share = float(self._shares.values[0])
-        step = self.sample.share_of_one_more(float(self._shares.totals[0]))
+        step = self._span * self.sample.share_of_one_more(float(self._shares.totals[0]))
         return share * step, (1 - share) * step
 
     def resampled(self, resamples: Resamples) -> Floats:
-        return (resamples.masses @ self.hits) / (resamples.masses @ self.trials)
+        return self._low + self._span * (resamples.masses @ self.hits) / (resamples.masses @ self.trials)
 
     def _interval(self, name: IntervalName, tail: float) -> Interval:
         lower, upper, errors, method = self._shares.intervals(name, tail)
-        return Interval(float(lower[0]), float(upper[0]), float(errors[0]), method)
+        low, span = self._low, self._span
+        return Interval(
+            low + span * float(lower[0]), low + span * float(upper[0]), span * float(errors[0]), method
+        )
 
     def default_interval(self, value: float, tail: float) -> Interval:
         return self._interval("auto", tail)

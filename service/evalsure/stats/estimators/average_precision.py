@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from evalsure.stats.arrays import Floats, by_blocks, quotient
+from evalsure.stats.estimators.bounded import BoundedStatistic
+from evalsure.stats.estimators.sorted_scores import SortedScores
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.jackknife import ratio_influence
-from evalsure.stats.metrics.ranking import Ranking
-from evalsure.stats.metrics.statistic import BoundedStatistic
 from evalsure.stats.results import Caveats
 
 
@@ -30,32 +30,38 @@ def _accumulate_upward(per_level: Floats) -> Floats:
 
 
 class AveragePrecision(BoundedStatistic):
+    """Σ precision × step in recall, with no interpolation (Buckley and Voorhees, 2000).
+
+    It depends on the prevalence, so the sample must have that of the population.
+    """
+
+    measurement = "ordinal"
     undefined_because = "no row is positive. Send rows that are, or check pos_label."
 
-    def __init__(self, ranking: Ranking) -> None:
-        self.ranking, self.sample = ranking, ranking.sample
+    def __init__(self, order: SortedScores) -> None:
+        self.order, self.sample = order, order.sample
 
     @cached_property
     def value(self) -> float | None:
-        return float(_step_sum(*self.ranking.masses)) if self.ranking.totals[0] > 0 else None
+        return float(_step_sum(*self.order.masses)) if self.order.totals[0] > 0 else None
 
     @cached_property
     def influence(self) -> Floats:
         """Exact for unweighted rows; a group's is the sum of its rows'."""
-        ranking, sample = self.ranking, self.sample
+        order, sample = self.order, self.sample
         fall = sample.unit_sums(self._fall_per_row())
         return by_blocks(
-            lambda sums, mass: ratio_influence(sums, mass, ranking.totals[0]),
+            lambda sums, mass: ratio_influence(sums, mass, order.totals[0]),
             fall,
-            sample.unit_sums(ranking.positive),
+            sample.unit_sums(order.positive),
         )
 
     def _fall_per_row(self) -> Floats:
         """How far the positives' summed precision, less the value for each, falls without each row."""
-        ranking, value = self.ranking, self.value or 0.0
-        of_positive, of_negative = ranking.class_weights
-        positives = ranking.masses[0]
-        found, false = (np.cumsum(mass) for mass in ranking.masses)
+        order, value = self.order, self.value or 0.0
+        of_positive, of_negative = order.class_weights
+        positives = order.masses[0]
+        found, false = (np.cumsum(mass) for mass in order.masses)
 
         def per_row_gone(mass: Floats, flagged: Floats, weight: float = of_positive) -> Floats:
             return quotient(quotient(mass, flagged), np.maximum(flagged - weight, flagged / 2))
@@ -76,32 +82,40 @@ class AveragePrecision(BoundedStatistic):
         _accumulate_upward(gained)
         return by_blocks(
             lambda positive, level: np.where(positive, lost[level], -gained[level]),
-            ranking.positive,
-            ranking.level,
+            order.positive,
+            order.level,
         )
 
     @property
-    def leverage(self) -> tuple[float, float]:
-        area, step = self.value or 0.0, self.ranking.shares_of_one_more[0]
+    def sensitivity(self) -> tuple[float, float]:
+        area, step = self.value or 0.0, self.order.shares_of_one_more[0]
         return area * step, (1 - area) * step
 
     @property
     def steps(self) -> tuple[float, float]:
         """Where negatives outweigh positives, one of them near the top costs more than the rows seen show."""
-        of_positive, of_negative = self.ranking.class_weights
+        of_positive, of_negative = self.order.class_weights
         if of_negative <= of_positive:
             return 0.0, 0.0
-        positives, negatives = self.ranking.masses
+        positives, negatives = self.order.masses
         negatives = np.concatenate([negatives[:1] + (of_negative - of_positive) / 2, negatives[1:]])
         return max((self.value or 0.0) - float(_step_sum(positives, negatives)), 0.0), 0.0
 
     @property
     def fewest_trials(self) -> float:
-        return self.ranking.effective_units[0]
+        return self.order.effective_units[0]
+
+    @property
+    def informative_units(self) -> float:
+        return self.fewest_trials
+
+    @property
+    def outcomes(self) -> Floats:
+        return self.order.scores
 
     @property
     def caveats(self) -> Caveats:
-        return self.ranking.caveats()
+        return self.order.caveats()
 
     def resampled(self, resamples: Resamples) -> Floats:
-        return _step_sum(*resamples.shared(self.ranking.by_level))
+        return _step_sum(*resamples.shared(self.order.by_level))

@@ -2,16 +2,17 @@
 
 import math
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats, Ints, sums_by
+from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.intervals.bootstrap import Resamples
-from evalsure.stats.intervals.interval import Interval
+from evalsure.stats.intervals.interval import ONE_UNIT, Interval
 from evalsure.stats.intervals.jackknife import mean_influence, t_critical
 from evalsure.stats.labels import encode_integers
-from evalsure.stats.metrics.statistic import ONE_UNIT, Statistic
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 
 
 def bin_of(probabilities: Floats, n_bins: int) -> Ints:
@@ -20,9 +21,14 @@ def bin_of(probabilities: Floats, n_bins: int) -> Ints:
 
 
 class CalibrationError(Statistic):
-    """Noise in each bin adds to the error, so it is biased upward and its interval promises no coverage."""
+    """The mean gap within equal-width bins (Naeini, Cooper and Hauskrecht, 2015).
+
+    Noise in each bin adds to it, so it is biased upward and its interval promises no coverage.
+    """
 
     limits = (0.0, 1.0)
+    has_jackknife = False
+    measurement = "ordinal"
 
     def __init__(self, probabilities: Floats, happened: Flags, n_bins: int, sample: Sample) -> None:
         self._bins, filled = encode_integers(bin_of(probabilities, n_bins))
@@ -42,7 +48,7 @@ class CalibrationError(Statistic):
         return mean_influence(signs[self._bins] * self._gaps, self.value, self.sample)
 
     @property
-    def leverage(self) -> tuple[float, float]:
+    def sensitivity(self) -> tuple[float, float]:
         step = self.sample.share_of_one_more(self.sample.total_mass)
         return step, step
 
@@ -53,6 +59,14 @@ class CalibrationError(Statistic):
         variances = sums_by(self._bins, sample.mass * sample.row_weight * p * (1 - p), self._n_bins)
         return math.sqrt(2 / math.pi) * float(np.sqrt(np.maximum(variances, 0.0)).sum()) / sample.total_mass
 
+    @property
+    def outcomes(self) -> Floats:
+        return self._gaps
+
+    def error_of_difference(self, other: Self, factor: float, jackknife: float) -> float:
+        """Each is biased upward by somewhere between nothing and its noise."""
+        return math.hypot(jackknife, max(self.noise, abs(factor) * other.noise) / 2)
+
     def resampled(self, resamples: Resamples) -> Floats:
         return np.asarray(np.abs(self._gap_sums(resamples.masses)).sum(axis=1) / resamples.totals, np.float64)
 
@@ -60,5 +74,5 @@ class CalibrationError(Statistic):
         if self.sample.n_units < 2:
             return Interval(0.0, 1.0, None, "range", (ONE_UNIT,))
         error = self.spread.standard_error
-        reach = t_critical(max(self.spread.df, 0.5), tail) * math.hypot(error, self.leverage[0])
+        reach = t_critical(max(self.spread.df, 0.5), tail) * math.hypot(error, self.sensitivity[0])
         return Interval(value - self.noise - reach, value + reach, error, "jackknife_biased_upward")

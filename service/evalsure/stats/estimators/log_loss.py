@@ -3,14 +3,15 @@
 import numpy as np
 
 from evalsure.stats.arrays import Floats
-from evalsure.stats.metrics.average import Average
+from evalsure.stats.estimators.average import Average
 from evalsure.stats.results import Caveat
-from evalsure.stats.sample import Sample
+from evalsure.stats.samples import Sample
 
 DEFAULT_EPS = 2.0**-52
 
 
 def log_loss(of_true_class: Floats, eps: float, sample: Sample) -> Average:
+    """The mean of −ln p (Good, 1952), with p clipped to [`eps`, 1 − `eps`]."""
     clipped = Caveat(
         "clipped",
         "a true class got a probability below eps, which was raised to eps, so the value depends on eps and "

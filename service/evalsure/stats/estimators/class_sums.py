@@ -11,13 +11,12 @@ from functools import cached_property
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats, Ints, by_blocks, sums_by
+from evalsure.stats.estimators.bounded import BoundedStatistic
+from evalsure.stats.estimators.confusion import Confusion, Tallies, UnitTallies
+from evalsure.stats.guards import FEW_OF_A_CLASS
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval
-from evalsure.stats.metrics.confusion import Predictions, Tallies, UnitTallies
-from evalsure.stats.metrics.statistic import BoundedStatistic
 from evalsure.stats.results import Caveat, Caveats
-
-_FEW_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,12 @@ class ClassFormula:
 
 
 class ClassSums(BoundedStatistic):
-    def __init__(self, data: Predictions, formula: ClassFormula) -> None:
+    """A `ClassFormula` on one confusion matrix. It assumes that every class of the population occurs."""
+
+    measurement = "nominal"
+
+    def __init__(self, data: Confusion, formula: ClassFormula) -> None:
+        self._predicted, data = data.predicted, data.narrowed
         self._data, self._formula = data, formula
         self.sample, self.limits = data.sample, (formula.low, 1.0)
         self.undefined_because = formula.undefined_because
@@ -80,6 +84,10 @@ class ClassSums(BoundedStatistic):
         return -self._change(replace(units, added=taken), len(block)) / block
 
     @property
+    def outcomes(self) -> Ints:
+        return self._predicted
+
+    @property
     def bias(self) -> float:
         # Past a hundred million rows the estimate is mostly rounding, and the bias itself is nil.
         return super().bias if self.sample.n_units < 1e8 else 0.0
@@ -94,10 +102,10 @@ class ClassSums(BoundedStatistic):
     @property
     def bias_doubt(self) -> float:
         """The estimate of the bias firms up as the classes fill."""
-        return super().bias_doubt * _FEW_ROWS / max(self._fewest_true_rows, _FEW_ROWS)
+        return super().bias_doubt * FEW_OF_A_CLASS / max(self._fewest_true_rows, FEW_OF_A_CLASS)
 
     @cached_property
-    def leverage(self) -> tuple[float, float]:
+    def sensitivity(self) -> tuple[float, float]:
         """Tries a hit for each class, and each class's confusion with the commonest other, both ways."""
         tallies = self._data.tallies
         size = tallies.involved()
@@ -135,10 +143,11 @@ class ClassSums(BoundedStatistic):
 
     def default_interval(self, value: float, tail: float) -> Interval:
         interval = super().default_interval(value, tail)
-        if self._fewest_true_rows >= _FEW_ROWS:
+        if self._fewest_true_rows >= FEW_OF_A_CLASS:
             return interval
         message = (
-            f"a class has fewer than {_FEW_ROWS} true rows, and others may have none, so the value may be "
+            f"a class has fewer than {FEW_OF_A_CLASS} true rows, and others may have none, so the "
+            "value may be "
             "biased by more than the interval allows. Collect more rows of the rare classes."
         )
         return replace(interval, caveats=(*interval.caveats, Caveat("small_sample", message)))

@@ -1,0 +1,90 @@
+"""Metrics that are a formula of the weighted means of a few per-row columns."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from evalsure.stats.arrays import Floats, by_blocks
+from evalsure.stats.estimators.average import Average
+from evalsure.stats.estimators.statistic import Statistic
+from evalsure.stats.intervals.bootstrap import Resamples
+from evalsure.stats.intervals.interval import Interval, IntervalName
+from evalsure.stats.intervals.skewed import skew_corrected_t, student_t
+from evalsure.stats.results import Caveats
+
+# A step this small along the tangent is linear to six digits, and still has ten of its own.
+_TANGENT = 1e-6
+
+
+class SumsFormula(Statistic):
+    """`formula` of the columns' means, with the exact jackknife: leaving a unit out only moves the means.
+
+    The formula takes one array for each mean, and gives NaN or infinity where it is undefined. Centre and
+    scale the columns where it subtracts or multiplies them.
+    """
+
+    def __init__(
+        self, formula: Callable[..., Floats], means: Sequence[Average], undefined_because: str
+    ) -> None:
+        self._formula, self.means = formula, means
+        self.sample, self.undefined_because = means[0].sample, undefined_because
+
+    def _of(self, *means: Floats | float | None) -> Floats:
+        with np.errstate(all="ignore"):
+            return np.asarray(self._formula(*(np.asarray(mean, np.float64) for mean in means)), np.float64)
+
+    @cached_property
+    def value(self) -> float | None:
+        value = float(self._of(*(mean.value for mean in self.means)))
+        return value if np.isfinite(value) else None
+
+    @property
+    def influence(self) -> Floats:
+        return by_blocks(
+            self._influence_of, self.sample.unit_counts, *(mean.influence for mean in self.means)
+        )
+
+    def _influence_of(self, counts: Floats, *changes: Floats) -> Floats:
+        def fall(times: Floats | float) -> Floats:
+            moved = (
+                (mean.value or 0.0) - times * change for mean, change in zip(self.means, changes, strict=True)
+            )
+            return ((self.value or 0.0) - self._of(*moved)) / times
+
+        # One row of billions moves the value by less than its rounding, so take out a block and divide.
+        exact = fall(np.maximum(1.0, counts * _TANGENT))
+        return exact if np.isfinite(exact).all() else np.where(np.isfinite(exact), exact, fall(_TANGENT))
+
+    @property
+    def outcomes(self) -> Floats:
+        return np.array([mean.outcomes for mean in self.means])
+
+    @property
+    def caveats(self) -> Caveats:
+        return tuple(caveat for mean in self.means for caveat in mean.caveats)
+
+    def resampled(self, resamples: Resamples) -> Floats:
+        return self._of(*(mean.resampled(resamples) for mean in self.means))
+
+    def default_interval(self, value: float, tail: float) -> Interval:
+        return skew_corrected_t(value, self.spread, tail)
+
+
+class Ratio(SumsFormula):
+    """Σ numerators / Σ denominators: the ratio estimator (Cochran, 1977), where models share the latter."""
+
+    def __init__(self, numerators: Average, denominators: Average, undefined_because: str) -> None:
+        least = 1e-12 * abs(denominators.value or 0.0)
+
+        def ratio(top: Floats, bottom: Floats) -> Floats:
+            return np.where(bottom > least, top / bottom, np.nan)
+
+        super().__init__(ratio, (numerators, denominators), undefined_because)
+
+    @cached_property
+    def denominator_error(self) -> float:
+        return self.means[1].spread.standard_error / (self.means[1].value or np.inf)
+
+    def closed_form(self, name: IntervalName, value: float, tail: float) -> Interval | None:
+        return student_t(value, self.spread, tail) if name == "t" else None

@@ -1,0 +1,164 @@
+"""Every allowance that a default method makes for what a sample may have missed.
+
+A standard error measures only the variation that was seen. Each guard here says by what formula it
+widens an interval or gives a warning, whether it is *derived* or *tuned* by simulation, and which scenario
+of the calibration study needs it. docs/methods.md puts them together into the methods.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from evalsure.stats.arrays import Floats
+
+ROUNDING = 4e-15
+"""Derived. Means that differ by this share of their size are equal but for rounding."""
+
+NEGLIGIBLE = 1e-6
+"""Derived. A row's difference this much smaller than the largest has no say in a standard error."""
+
+FEW_GROUPS = 20
+"""Tuned ("10 equal groups"). Below this many effective groups a response warns."""
+
+FEW_OF_A_CLASS = 5
+"""Tuned ("100 classes", "prevalence 0.02"). Below this many rows of a class a metric of classes warns."""
+
+FEW_DISAGREEMENTS = 10
+"""Tuned ("rare disagreement"). Below this many units on which two models differ, a comparison warns."""
+
+FEW_FOR_DELONG = 40
+"""Tuned ("AUC 0.8, prevalence 0.02"). On fewer degrees of freedom, DeLong's z gives way to Student's t."""
+
+BIAS_DOUBT = 0.5
+"""Tuned ("100 classes"). The share of the jackknife's squared bias that counts as variance."""
+
+SKEW_STEPS = 2.0
+"""Tuned ("unequal groups"). Skewness × SE is how far a typical unit in the long tail moves the value. Where
+nothing else bounds a unit, the further unit of `jackknife_beta` moves it this many times as far."""
+
+SPLIT_VARIANCE_DOUBT = 2.0
+"""Tuned ("nearest neighbour"). A finding on splits that this many times the variance would undo warns."""
+
+NARROW = 0.75
+"""Tuned. A chosen interval that reaches less far than this share of the default's warns."""
+
+FEW_TIMES = 100
+"""Tuned ("AR 0.95 under noise, 60 times"). A shorter series may hide slow drift, and warns."""
+
+FEW_COSINES = 3
+"""Tuned ("AR 0.95, 250 times"). A series whose variance rests on this many cosines, or fewer, warns."""
+
+NORMAL_SKEW_ERROR = math.sqrt(6)
+"""Derived. The standard error of the skewness of a mean of n normal values is this over n."""
+
+
+def small_sample_factor(df: ArrayLike, tail: float) -> Floats:
+    """(z / t)²: the discount for a variance that was itself estimated. Derived (Korn and Graubard, 1998)."""
+    tail = min(tail, 0.49)
+    factor: Floats = (special.ndtri(tail) / special.stdtrit(np.maximum(df, 0.5), tail)) ** 2
+    return factor
+
+
+def effective_trials(
+    value: ArrayLike, variance: ArrayLike, *, at_least: ArrayLike, at_most: ArrayLike
+) -> Floats:
+    """How many independent 0/1 trials would vary as much as a statistic p in [0, 1] does.
+
+    The sample says m = min(p(1 − p) / variance, `at_most`). A variance that rests on e events says little
+    about how much they cluster, so the answer is m · min(1, `at_least` / m)^(1 / (1 + e)), where `at_least`
+    holds if they cluster as much as they can. With r = min(p, 1 − p), e = min(m r, (10 r `at_least`)²):
+    errors under a tenth of one unit aren't yet an event. Tuned ("accuracy 0.97, 30 equal groups").
+    """
+    value, variance = np.asarray(value, np.float64), np.asarray(variance, np.float64)
+    varies = variance > 1e-28  # Less is rounding, where the units really agree.
+    with np.errstate(all="ignore"):
+        seen = np.minimum(np.where(varies, value * (1 - value) / variance, np.inf), at_most)
+        seen = np.where(np.isfinite(seen) & (value > 0) & (value < 1), seen, at_least)
+        rarer = np.minimum(value, 1 - value)
+        events = np.minimum(seen * rarer, (10 * np.multiply(at_least, rarer)) ** 2)
+        return np.asarray(seen * np.minimum(at_least / seen, 1.0) ** (1 / (1 + events)), np.float64)
+
+
+def stretched_critical(t: float, skewness: float) -> float:
+    """The critical value on a skewed mean's long side: (e^(tγ) − 1) / γ, with tγ at most 3, and at least t.
+
+    Derived, for a standard error that grows in proportion to the mean. The cap is tuned ("lognormal(1.5)").
+    """
+    return max(t, math.expm1(min(t * skewness, 3.0)) / skewness) if skewness > 1e-9 else t
+
+
+def is_too_skewed(skewness: float, units: float) -> bool:
+    """Cochran's rule (1977) for a mean of n rows of skewness g: n ≤ 30 + 20 g². Tuned ("lognormal")."""
+    return units <= 30 + 20 * units * skewness**2
+
+
+def is_evidently_skewed(skewness: float, units: float) -> bool:
+    """Whether a mean's skewness is past two standard errors of that of normal rows. Derived."""
+    return abs(skewness) > 2 * NORMAL_SKEW_ERROR / units
+
+
+def rare_step(seen: float, worst: float, n_differing: float, n_units: float) -> float:
+    """How far one more disagreement moves a difference: (1 − 2k/G)₊ · max(`seen`, `worst` / (1 + k)).
+
+    That is the size of the k disagreements seen, or the most that one unit can do, averaged in as if one
+    such had been seen. It fades as disagreement becomes as common as agreement. Tuned ("ratings with rare
+    collapses").
+    """
+    return max(0.0, 1 - 2 * n_differing / n_units) * max(seen, worst / (1 + n_differing))
+
+
+def slight_step(moved: float, unit_step: float, row_step: float) -> float:
+    """The step of models that never disagree, times (1 − `moved` / `row_step`)₊.
+
+    Disagreements of next to no size, however many, say nothing of how large the next may be, so the step
+    fades only as they add up to one row's worth. Derived, for continuity ("uneven weights, only new errors").
+    """
+    return unit_step * (1 - moved / row_step) if moved < row_step else 0.0
+
+
+def most_cosines(n_times: int) -> float:
+    """0.4 T^⅔ (Lazarus, Lewis, Stock and Watson, 2018)."""
+    return float(0.4 * n_times ** (2 / 3))
+
+
+def cosines_for(series: Floats) -> Floats:
+    """How many cosines measure each centred row's long-run variance: `most_cosines`, or fewer.
+
+    Over blocks of 1, 2, 4 and 8 times, m block sums with lag-1 correlation r are worth m(1 − r) / (1 + r)
+    independent ones, and there is at most one cosine to every four of those. Tuned ("AR 0.9, 500 times").
+    """
+    cosines = np.full(len(series), most_cosines(series.shape[1]))
+    for _ in range(4):
+        if (blocks := series.shape[1]) < 8:
+            break
+        with np.errstate(all="ignore"):
+            r = np.vecdot(series[:, 1:], series[:, :-1]) / np.vecdot(series, series)
+        r = np.clip(np.nan_to_num(r), 0.0, 1.0)
+        cosines = np.minimum(cosines, np.where(r > 0, blocks * (1 - r) / (1 + r) / 4, np.inf))
+        series = series[:, : blocks - 1 : 2] + series[:, 1::2]
+    return np.asarray(np.maximum(1.0, np.floor(cosines + 1e-9)), np.float64)
+
+
+def longest_run(n_times: int) -> float:
+    """How many times an event that the sample missed may last: T / (4 · `most_cosines`), and at least 1.
+
+    Derived: dependence that short leaves the number of cosines as it is.
+    """
+    return max(1.0, n_times / (4 * most_cosines(n_times)))
+
+
+def are_neighbours_alike(values: Floats) -> bool:
+    """Whether rows, or sums of 16, have a lag-1 correlation past 0.1 (0.2) and past 3.5 of its errors.
+
+    The error is √Σ(x_i x_i+1)², so that two rare losses side by side are no finding. Tuned ("rows in order").
+    """
+    centred = values - values.mean()
+    for least in (0.1, 0.2):
+        products = centred[1:] * centred[:-1]
+        total = float(products.sum())
+        if total > least * float(centred @ centred) and total > 3.5 * math.sqrt(products @ products):
+            return True
+        centred = np.einsum("ij->i", centred[: len(centred) // 16 * 16].reshape(-1, 16))
+    return False

@@ -1,0 +1,86 @@
+"""How a statistic becomes an Estimate, and its findings a result's warnings."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evalsure.stats.arrays import Flags
+from evalsure.stats.estimators.statistic import Statistic
+from evalsure.stats.guards import NARROW, ROUNDING
+from evalsure.stats.intervals.interval import Interval
+from evalsure.stats.results import Caveat, Caveats, Estimate
+
+TOO_NARROW = Caveat(
+    "small_sample", 'the chosen interval is too narrow for a sample like this. Use interval "auto".'
+)
+_NO_WIDTH = (
+    "the rows that decide the interval don't vary, so it has no width, but new rows may. Collect more, or "
+)
+_OVERFLOW = Caveat("undefined", "part of the interval doesn't fit a double. Rescale the data.")
+
+
+def no_width(*, is_chosen: bool) -> Caveat:
+    cure = 'use interval "auto".' if is_chosen else "give the range of a mean's values as low and high."
+    return Caveat("zero_variance", _NO_WIDTH + cure)
+
+
+def estimate_of(
+    statistic: Statistic, alpha: float, confidence: float, chosen: Interval | None = None
+) -> tuple[Estimate, Caveats]:
+    """The interval misses with probability `alpha`, and is labelled with `confidence`."""
+    if statistic.value is None or not math.isfinite(statistic.value):
+        because = (
+            statistic.undefined_because if statistic.value is None else "it doesn't fit a double. Rescale."
+        )
+        return undefined_estimate(confidence), (Caveat("undefined", f"undefined, because {because}"),)
+    low, high = statistic.limits
+    value = min(max(statistic.value, low), high)
+
+    def ends(interval: Interval) -> tuple[float | None, float | None]:
+        return (
+            None if interval.lower is None else min(max(interval.lower, low), value),
+            None if interval.upper is None else max(min(interval.upper, high), value),
+        )
+
+    default = statistic.default_interval(value, alpha / 2)
+    interval = chosen or default
+    findings = [*statistic.caveats, *default.caveats, *(chosen.caveats if chosen else ())]
+    if not statistic.sample.has_independent_units:
+        findings += statistic.spread.caveats
+    numbers = (*ends(interval), interval.standard_error)
+    lower, upper, error = (x if x is not None and math.isfinite(x) else None for x in numbers)
+    if (lower, upper, error) != numbers:
+        findings.append(_OVERFLOW)
+    if lower is not None and upper is not None and math.isclose(lower, upper, rel_tol=ROUNDING):
+        findings.append(no_width(is_chosen=chosen is not None and default.lower != default.upper))
+    elif chosen and is_narrower(value, np.array([lower, upper], float), np.array(ends(default), float)):
+        findings.append(TOO_NARROW)
+    return Estimate(value, lower, upper, confidence, error, interval.method), tuple(findings)
+
+
+def undefined_estimate(confidence: float) -> Estimate:
+    return Estimate(None, None, None, confidence, None, "undefined")
+
+
+def is_narrower(value: ArrayLike, chosen: ArrayLike, default: ArrayLike) -> Flags:
+    """Whether either chosen end, along the first axis, falls well short of the default's."""
+    falls_short = np.abs(np.subtract(chosen, value)) < NARROW * np.abs(np.subtract(default, value))
+    return np.asarray(falls_short.any(axis=0), bool)
+
+
+def explained(findings: Iterable[tuple[str, Caveat]], at_most: int = 12) -> Caveats:
+    """One warning for each distinct finding, naming its subjects (such as metrics)."""
+    subjects: dict[Caveat, dict[str, None]] = {}
+    for subject, finding in findings:
+        subjects.setdefault(finding, {})[subject] = None
+
+    def listed(names: list[str]) -> str:
+        more = f" and {len(names) - at_most} more" if len(names) > at_most else ""
+        return ", ".join(names[:at_most]) + more
+
+    return tuple(
+        Caveat(finding.code, f"{listed(list(names))}: {finding.message}")
+        for finding, names in subjects.items()
+    )

@@ -1,0 +1,119 @@
+"""One loss or score for each row, and what is known of their range."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from evalsure.stats.arrays import Floats, Ints, common_length, reject_where
+from evalsure.stats.errors import FieldPath, conflict
+from evalsure.stats.estimators.statistic import UNBOUNDED
+from evalsure.stats.metrics.definition import Rows
+from evalsure.stats.results import Caveats
+from evalsure.stats.samples import Sample
+
+Range = tuple[float, float]
+# On how many rows a value must recur to be a level of a scale, and not a chance extreme: beside 0, and not.
+_RECURS, _RECURS_OFTEN = 2, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Values(Rows):
+    values: Floats
+    sample: Sample
+    _: KW_ONLY
+    limits: Range = UNBOUNDED
+    """As declared."""
+    shared_levels: Range | None = None
+    """The two values that all of the request's rows and models take, if there are only two."""
+    denominators: Floats | None = None
+
+    def take(self, rows: Ints) -> Self:
+        denominators = None if self.denominators is None else self.denominators[rows]
+        return replace(
+            self, values=self.values[rows], sample=self.sample.take(rows), denominators=denominators
+        )
+
+    @property
+    def losses(self) -> tuple[Floats]:
+        return (self.values,)
+
+    def condensed(self) -> Self:
+        data = super().condensed()
+        if data.levels is None or data.denominators is not None or not data.sample.total_mass:
+            return data
+        rows, sample = data.sample.merged((data.values == data.levels[1]).astype(np.int64))
+        return replace(data, values=data.values[rows], sample=sample)
+
+    @cached_property
+    def levels(self) -> Range | None:
+        """A miss and a hit, where each row is one or the other and no wider range is declared."""
+        is_bounded = math.isfinite(self.limits[1] - self.limits[0])
+        levels = self.limits if is_bounded else self.shared_levels or (0.0, 1.0)
+        if not self.sample.shows_shape or any(
+            limit not in (level, *UNBOUNDED) for limit, level in zip(self.limits, levels, strict=True)
+        ):
+            return None
+        return levels if _takes_only(self.sample.with_mass(self.values), levels) else None
+
+
+def read_values(
+    columns: Mapping[str, Floats],
+    sample: Sample,
+    *,
+    low: float | None = None,
+    high: float | None = None,
+    denominators: Floats | None = None,
+    within: FieldPath = ("models",),
+) -> tuple[dict[str, Values], Caveats]:
+    """`within` is the field that holds the named `columns`."""
+    limits = -math.inf if low is None else low, math.inf if high is None else high
+    if not limits[1] - limits[0] > 0 or max(abs(low or 0.0), abs(high or 0.0)) > 1e301:
+        raise conflict(
+            ("low", "high"), "low must be below high, and both within ±1e301. Send the scale's two ends."
+        )
+    arrays = {name: np.asarray(column, np.float64) for name, column in columns.items()}
+    for name, values in arrays.items() if limits != UNBOUNDED else ():
+        _check_within(values, limits, (*within, name))
+    if denominators is not None:
+        common_length(values=next(iter(arrays.values())), denominators=denominators)
+        reject_where(
+            denominators < 0, "denominators", lambda _: "A denominator can't be negative. Use 0 or more."
+        )
+    levels = _shared_levels(arrays.values(), sample)
+    return {
+        name: Values(values, sample, limits=limits, shared_levels=levels, denominators=denominators)
+        for name, values in arrays.items()
+    }, ()
+
+
+def _check_within(values: Floats, limits: Range, field: FieldPath) -> None:
+    def explain(row: tuple[int, ...]) -> str:
+        side = f"below low, {limits[0]:g}" if values[row] < limits[0] else f"above high, {limits[1]:g}"
+        return (
+            f"{values[row]:.15g} is {side}. If it stands for a missing score, leave the row out; else "
+            "widen the range."
+        )
+
+    reject_where((values < limits[0]) | (values > limits[1]), field, explain)
+
+
+def _takes_only(values: Floats, levels: Range) -> bool:
+    # The first rows nearly always settle it, without a pass over the rest.
+    return all(((part == levels[0]) | (part == levels[1])).all() for part in (values[:16], values))
+
+
+def _shared_levels(columns: Collection[Floats], sample: Sample) -> Range | None:
+    """So that right and wrong are the same question whether they score 0 and 1, or 0 and 100."""
+    present = [sample.with_mass(values) for values in columns]
+    if not sample.total_mass or len(np.unique(present[0][:16])) > 2:
+        return None
+    levels = min(float(values.min()) for values in present), max(float(values.max()) for values in present)
+    if levels[0] == levels[1] or not all(_takes_only(values, levels) for values in present):
+        return None
+    counts = np.ones(len(present[0])) if sample.counts is None else sample.with_mass(sample.counts)
+    rows = [counts @ np.any([values == level for values in present], axis=0) for level in levels if level]
+    return levels if min(rows) >= (_RECURS if 0 in levels else _RECURS_OFTEN) else None

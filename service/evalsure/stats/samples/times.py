@@ -1,0 +1,110 @@
+"""Rows in time, which are alike for a while."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalsure.stats import guards
+from evalsure.stats.arrays import Floats, Ints, Times, quotient, sums_by
+from evalsure.stats.labels import encode_integers
+from evalsure.stats.results import Caveat, Caveats
+from evalsure.stats.samples.draws import Draw
+from evalsure.stats.samples.groups import Grouped
+from evalsure.stats.samples.rows import Sample
+
+# Only the slowest cosines are used, which pooling neighbouring times leaves as they are.
+_MOST_TIMES = 2**15
+_MOST_CELLS = 2**22
+_SLOW = Caveat(
+    "small_sample",
+    "the rows stay alike for so long that the series is worth only a few independent ones, and the interval "
+    "may be too narrow. Evaluate over a longer time.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class TimeSeries(Grouped):
+    """The units are the times, in order, and neighbouring ones are dependent too.
+
+    The long-run variance is the equal-weighted cosine estimator (Lazarus, Lewis, Stock and Watson, 2018).
+    It assumes that the series is stationary, and that its dependence dies out well within its length.
+    """
+
+    unit_noun = "time"
+    t_test = "long_run_t"
+    has_independent_rows = has_independent_units = False
+
+    @staticmethod
+    def units_of(times: Times) -> Ints:
+        distinct, codes = np.unique(times, return_inverse=True)
+        return codes * min(len(distinct), _MOST_TIMES) // len(distinct)
+
+    def _of_rows(self, rows: Ints) -> dict[str, Ints]:
+        return {"groups": encode_integers(self.groups[rows])[0]}
+
+    @property
+    def n_groups(self) -> None:
+        return None
+
+    @property
+    def run(self) -> float:
+        return guards.longest_run(len(self.unit_mass))
+
+    def inflation(self, changes: Floats, units: Ints, which: Ints, size: int) -> tuple[Floats, Floats]:
+        from scipy.fft import dct
+
+        length = min(len(self.unit_mass), max(256, _MOST_CELLS // size))
+        cells = which * length + units * length // len(self.unit_mass)
+        series = sums_by(cells, changes, size * length).reshape(size, length)
+        series -= series.mean(axis=1, keepdims=True)
+        cosines = guards.cosines_for(series)
+        squares = dct(series, norm="ortho")[:, 1 : int(cosines.max()) + 1] ** 2
+        long_run = (squares * (np.arange(squares.shape[1]) < cosines[:, None])).sum(axis=1) / cosines
+        return quotient((length - 1) * long_run, sums_by(which, changes**2, size)), cosines
+
+    def components(self, changes: Floats) -> Floats:
+        from scipy.fft import dct
+
+        centred, length = changes - changes.mean(axis=1, keepdims=True), changes.shape[1]
+        cosines = int(guards.cosines_for(centred).min())
+        return np.asarray(
+            dct(centred, norm="ortho")[:, 1 : cosines + 1] * (length - 1) / math.sqrt(length * cosines)
+        )
+
+    def _between_units(self, changes: Floats) -> tuple[float, float]:
+        """Tasks that share times aren't independent, so their changes are one series."""
+        return (self.n_units - 1) / self.n_units, self.effective_units - 1
+
+    def _doubts(self, df: float) -> Caveats:
+        return (_SLOW,) if df <= guards.FEW_COSINES and not self.caveats() else ()
+
+    def effective_n(self, standard_error: Callable[[Sample], float]) -> float:
+        """The rows' variance, were they independent, over the squared standard error."""
+        rows = Sample(self.n_rows, self.counts, self.weights, self.tasks)
+        error = standard_error(self) if self.n_units > 1 else 0.0
+        return rows.effective_units * (standard_error(rows) / error) ** 2 if error else self.effective_units
+
+    def _unit_sampler(self) -> Draw:
+        """Circular blocks of √T times (Politis and Romano, 1992)."""
+        n_times = len(self.unit_mass)
+        length = math.isqrt(n_times)
+
+        def draw(generator: np.random.Generator, size: int) -> Floats:
+            starts = generator.integers(n_times, size=(size, round(n_times / length), 1))
+            drawn = (starts + np.arange(length)) % n_times + n_times * np.arange(size)[:, None, None]
+            return np.bincount(drawn.ravel(), minlength=size * n_times).reshape(size, -1).astype(np.float64)
+
+        return draw
+
+    def caveats(self) -> Caveats:
+        if self.n_units >= guards.FEW_TIMES:
+            return ()
+        message = (
+            f"With {self.n_units} distinct time{'s' * (self.n_units > 1)}, and not "
+            f"{guards.FEW_TIMES} or more, "
+            "slow drift can't be told from noise, so intervals and p-values may be too optimistic. Evaluate "
+            "over a longer time: more rows at each time don't help."
+        )
+        return (Caveat("small_sample", message),)
