@@ -48,7 +48,7 @@ KNOWN = {
         "roc_auc": ["", "counts", "weights"],
         "ece": NEVER,
     },
-    "regression": dict.fromkeys(["mse", "rmse", "mae", "mape", "r2", "bias"], ALWAYS)
+    "regression": dict.fromkeys(["mse", "rmse", "mae", "mape", "r2", "bias", "pinball"], ALWAYS)
     | {"median_absolute_error": NEVER},
     "mean": {"mean": ALWAYS, "ratio": ALWAYS},
 }

@@ -11,7 +11,7 @@ from evalsure.stats.estimators.median import Median
 from evalsure.stats.estimators.r_squared import RSquared
 from evalsure.stats.estimators.statistic import Statistic, Undefined
 from evalsure.stats.estimators.transformed import square_root
-from evalsure.stats.metrics.definition import InputKind, Metric, Rows, by_default
+from evalsure.stats.metrics.definition import InputKind, Metric, Parameter, Rows, by_default
 from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
 from evalsure.stats.results import Caveats
 from evalsure.stats.samples import Sample
@@ -149,6 +149,19 @@ REGRESSION = InputKind(
                 source=_SURVEY,
                 is_comparable=False,
             ),
+        ),
+        Metric(
+            "pinball",
+            lambda data, at: Average(
+                np.maximum(-at * data.errors, (1 - at) * data.errors), data.sample, subject="pinball losses"
+            ),
+            False,
+            0.0,
+            title="pinball loss",
+            definition="Mean of `at` × |e| where the prediction is too low, and (1 − `at`) × |e| "
+            "where too high",
+            source="Koenker and Bassett (1978)",
+            parameter=Parameter("the quantile that is predicted", 0.0, 1.0, "[]"),
         ),
     ),
     truth="numbers",
