@@ -132,6 +132,7 @@ def test_regression(api, rng, design, n):
         "median_absolute_error": sk.median_absolute_error(y, p, **w),
         "mape": sk.mean_absolute_percentage_error(y, p, **w),
         "r2": sk.r2_score(y, p, **w),
+        "pinball": sk.mean_pinball_loss(y, p, alpha=body["at"], **w),
         "bias": np.average(p - y, weights=mass(body)),
     }
     assert_same(values(ask(api, "regression", body)), expected)
