@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from evalsure.stats.codes import HOLDING
 from evalsure.stats.metrics.registry import COMPARABLE
 
 ROUNDS = 25
@@ -50,7 +51,15 @@ def expected_gate(result):
                 ends = signed_ends(entry["estimate"], result)
                 failed |= bool(ends and ends[1] < limit)
                 passed &= bool(ends and limit <= ends[0] < ends[1])
-    return "fail" if failed else "pass" if passed else "inconclusive"
+        for entry in [entry for part in result["slices"] for entry in part["ranking"]]:
+            ends = signed_ends(entry["estimate"], result)
+            failed |= bool(result["baseline"] is None and ends and ends[1] < limit)
+    assert set(result["held_by"]) == (mistakes(result) if passed and not failed else set())
+    return "fail" if failed else "pass" if passed and not mistakes(result) else "inconclusive"
+
+
+def mistakes(result):
+    return {warning["code"] for warning in result["warnings"]} & set(HOLDING)
 
 
 def check(result):
@@ -59,7 +68,8 @@ def check(result):
     assert all((one["rows_needed"] or np.inf) > result["n"] for one in result["comparisons"])
     assert result["gate"] == expected_gate(result)
     assert bool(result["gate_reasons"]) == (result["gate"] is not None)
-    assert 1 <= result["summary"].count(". ") + 1 <= 3
+    assert result["summary"].startswith("On ") != bool(mistakes(result))
+    assert mistakes(result) or result["summary"].count(". ") + 1 <= 3
     if result["baseline"] is None:
         beaten = {
             one["baseline" if (one["difference"]["value"] > 0) == result["higher_is_better"] else "model"]

@@ -51,6 +51,8 @@ def test_a_model_that_leads_is_not_called_worse(api):
 def test_doubt_about_a_models_own_interval_reaches_the_summary_only_where_it_decides(api):
     shared = stats.chi2.ppf(np.linspace(0.005, 0.995, 60), 1)
     body = {"models": {"a": shared, "b": shared + np.linspace(-1, 1, 60)}, "higher_is_better": False}
+    order = np.random.default_rng(0).permutation(60)
+    body["models"] = {name: column[order] for name, column in body["models"].items()}
     assert "small_sample" in api.warnings(api.ok("compare", **body))
     assert "with care" not in api.ok("compare", **body)["summary"]
     assert "with care" in api.ok("compare", **body, worst_acceptable=3)["summary"]

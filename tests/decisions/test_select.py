@@ -82,3 +82,29 @@ def test_degenerate_input_gets_an_answer_and_a_warning(api, body):
 )
 def test_a_bad_request_names_the_field(api, fields, pointer):
     assert pointer in api.refused("select", **{"models": {"a": [1, 2], "b": [2, 3]}} | fields)
+
+
+@pytest.mark.parametrize("design", [{}, {"design": "resampling", "n_train": 400, "n_test": 100}])
+def test_scores_are_losses_with_the_sign_turned(api, rng, design):
+    losses = {name: rng.normal(mean, 1, 40) for name, mean in {"a": 0, "b": 0.1, "c": 0.2, "d": 3}.items()}
+    fields = {"complexity": {"a": 3, "b": 2, "c": 1, "d": 0}, **design}
+    low = api.ok("select", models=losses, train_risk={"d": 0.5}, **fields)
+    scores = {name: -column for name, column in losses.items()}
+    high = api.ok("select", models=scores, train_risk={"d": -0.5}, higher_is_better=True, **fields)
+    for field in ("best", "best_set", "one_standard_error"):
+        assert high[field] == low[field]
+    assert [high["selected_risk"][end] for end in ("value", "lower", "upper")] == pytest.approx(
+        [-low["selected_risk"][end] for end in ("value", "upper", "lower")]
+    )
+    assert "overfit" in api.warnings(low) & api.warnings(high)
+    assert "lower as better" in low["summary"]
+    assert "higher as better" in high["summary"]
+
+
+def test_on_splits_the_luck_of_two_equals_is_that_of_two_normals_at_the_corrected_error(api):
+    models = {"a": np.tile([2, -2, 1, -1], 5), "b": np.tile([1, -1, -2, 2], 5)}
+    result = api.ok("select", models=models, design="resampling", n_train=80, n_test=20, n_resamples=100_000)
+    error = models["a"].std(ddof=1) * np.sqrt(1 / 20 + 20 / 80)
+    assert result["candidates"][0]["risk"]["standard_error"] == pytest.approx(error)
+    assert result["selected_risk"]["value"] == pytest.approx(error / np.sqrt(np.pi), rel=0.02)
+    assert "20 splits" in result["summary"]

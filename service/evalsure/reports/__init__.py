@@ -6,24 +6,31 @@ from importlib import import_module
 from evalsure.schemas.base import Request, Result
 from evalsure.schemas.checks import TailsResult
 from evalsure.schemas.decisions import CompareResult, SelectResult
+from evalsure.schemas.gate import GateResult
 from evalsure.schemas.leaderboard import LeaderboardResult
 from evalsure.schemas.metrics import ClassificationResult, ScoresRequest, ScoresResult
 
 # Each of these modules has `build(request, result) -> Page`.
 _BUILDERS: dict[type[Result], str] = {
     CompareResult: "evalsure.reports.compare.sections",
+    GateResult: "evalsure.reports.gate",
     SelectResult: "evalsure.reports.selection",
     LeaderboardResult: "evalsure.reports.leaderboard",
     ClassificationResult: "evalsure.reports.metrics.classification",
     ScoresResult: "evalsure.reports.metrics.scores",
     TailsResult: "evalsure.reports.tails",
 }
+# And each of these has `to_markdown(result) -> str`.
+_COMMENTS: dict[type[Result], str] = {
+    CompareResult: "evalsure.reports.compare.markdown",
+    GateResult: "evalsure.reports.gate",
+}
 _GATE_COMMENT = re.compile(r"(?:<!doctype html>\n)?<!-- evalsure gate: (pass|fail|inconclusive|none) -->")
 
 
 def formats(result: type[Result]) -> tuple[str, ...]:
     """The formats besides JSON in which such a result can be shown."""
-    if result is CompareResult:
+    if result in _COMMENTS:
         return ("html", "markdown")
     return ("html",) if result in _BUILDERS else ()
 
@@ -34,10 +41,8 @@ def with_plot_data(request: Request) -> Request:
 
 
 def render(request: Request, result: Result, format: str) -> str:
-    if format == "markdown" and isinstance(result, CompareResult):
-        from evalsure.reports.compare.markdown import to_markdown
-
-        return to_markdown(result)
+    if format == "markdown" and type(result) in _COMMENTS:
+        return str(import_module(_COMMENTS[type(result)]).to_markdown(result))
     if format != "html" or type(result) not in _BUILDERS:
         raise ValueError(f"A {type(result).__name__} has no {format} report.")
     from evalsure.reports.html import to_html

@@ -4,25 +4,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from evalsure.reports import gate
 from evalsure.reports.compare import tables as compare_tables
 from evalsure.reports.compare import wording
+from evalsure.reports.inputs import input_facts
 from evalsure.reports.numbers import Digits, p_value, percent, plain
 from evalsure.reports.page import Column, Table, Tone, left_out
 from evalsure.reports.text import shortened, visible
 from evalsure.schemas import flat
 from evalsure.schemas.base import Estimate, Result, ResultWarning
 from evalsure.schemas.decisions import CompareResult
+from evalsure.schemas.gate import GateResult
 from evalsure.schemas.tables import TablePreview
 
 Facts = Sequence[tuple[str, str]]
 
 _MOST_LISTED = 8
 _MOST_POINTS = 12
-_GATES: dict[str, tuple[str, Tone]] = {
-    "pass": ("Gate passed", "good"),
-    "fail": ("Gate failed", "bad"),
-    "inconclusive": ("Gate inconclusive", "unsure"),
-}
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,8 @@ class Outline:
 def outlines(result: Result, most_rows: int) -> Iterator[Outline]:
     if isinstance(result, CompareResult):
         yield _comparison(result, most_rows)
+    elif isinstance(result, GateResult):
+        yield from _checks(result, most_rows)
     elif isinstance(result, TablePreview):
         yield _preview(result, most_rows)
     else:
@@ -47,15 +47,34 @@ def outlines(result: Result, most_rows: int) -> Iterator[Outline]:
 
 
 def _comparison(result: CompareResult, most_rows: int) -> Outline:
-    builders = (compare_tables.ranking_table, compare_tables.comparison_table, compare_tables.slice_table)
+    builders = (
+        compare_tables.ranking_table,
+        compare_tables.comparison_table,
+        compare_tables.slice_table,
+        compare_tables.slice_value_table,
+    )
     return Outline(
         *wording.headline(result),
         summary=result.summary,
         reasons=wording.reasons(result),
-        facts=[wording.facts(result)],
+        facts=[wording.facts(result), input_facts(result.inputs)],
         tables=[("", build(result, most_rows)) for build in builders],
         warnings=result.warnings,
     )
+
+
+def _checks(result: GateResult, most_rows: int) -> Iterator[Outline]:
+    """One line for each check, and then those that block in full."""
+    lines = [("", gate.check_table(result))]
+    yield Outline(*gate.headline(result), result.summary, facts=[input_facts(result.inputs)], tables=lines)
+    for check in gate.ordered_checks(result):
+        if check.gate != "pass":
+            outline = _comparison(gate.without_files(check.result), most_rows)
+            yield replace(
+                outline, headline=f"{shortened(check.name, 60)}: {gate.badge(check).text}", warnings=()
+            )
+    if result.warnings:
+        yield Outline(warnings=result.warnings)
 
 
 def _preview(result: TablePreview, most_rows: int) -> Outline:
@@ -73,7 +92,7 @@ def _by_fields(result: Result, most_rows: int) -> Outline:
     """Under the names of the JSON result, so that a new route needs nothing here."""
     cells = {name: cell for name, cell in flat.cells(result).items() if cell is not None and cell != []}
     found = {name: rows for name, rows in flat.tables(result).items() if not name.startswith("inputs.")}
-    gate, summary = cells.pop("gate", None), cells.pop("summary", "")
+    verdict, summary = cells.pop("gate", None), cells.pop("summary", "")
     estimates = [
         {"name": name, "estimate": cell} for name, cell in cells.items() if isinstance(cell, Estimate)
     ]
@@ -94,8 +113,11 @@ def _by_fields(result: Result, most_rows: int) -> Outline:
         and not name.startswith("inputs.")
         and name not in (*found.get("rows", [{}])[0], "gate_reasons")
     ]
-    headline = _GATES.get(gate, ("", "neutral"))
-    return Outline(*headline, summary, cells.get("gate_reasons", ()), [facts], shown, _warnings(result))
+    inputs = input_facts(result.inputs) if hasattr(result, "inputs") else []
+    headline = wording.GATES.get(verdict, ("", "neutral"))
+    return Outline(
+        *headline, summary, cells.get("gate_reasons", ()), [facts, inputs], shown, _warnings(result)
+    )
 
 
 def _warnings(result: Result) -> list[ResultWarning]:

@@ -74,6 +74,10 @@ class Section:
     plots: Sequence[Plot] = ()
     note: str = ""
     table: Table | None = None
+    badge: Badge | None = None
+    facts: Sequence[tuple[str, str]] = ()
+    is_nested: bool = False
+    """Whether it belongs to the section before it."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,7 @@ class Page:
     tone: Tone = "neutral"
     reasons: Sequence[str] = ()
     gate: str = ""
+    inputs: Sequence[tuple[str, str]] = ()
 
 
 def left_out(shown: int, total: int, noun: str, order: str = "") -> str:

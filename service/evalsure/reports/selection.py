@@ -1,5 +1,6 @@
 """The HTML report of a choice among candidates."""
 
+from evalsure.reports.inputs import input_facts
 from evalsure.reports.numbers import Digits, percent, plain
 from evalsure.reports.page import Badge, Column, Page, Row, Section, Table, left_out, listed
 from evalsure.reports.plots.complexity import complexity_plot
@@ -12,9 +13,11 @@ _MOST_CANDIDATES = 50
 
 def build(request: SelectRequest, result: SelectResult) -> Page:
     digits = Digits.fitting(candidate.risk for candidate in result.candidates)
+    kind, side = _kind(result), "higher" if result.higher_is_better else "lower"
     facts = [
-        ("Loss to expect of the winner", digits.estimate(result.selected_risk)),
-        ("Rows", f"{result.n:,}"),
+        (f"{kind.capitalize()} to expect of the winner", digits.estimate(result.selected_risk)),
+        ("Taken as better", side),
+        ("Splits" if result.design == "resampling" else "Rows", f"{result.n:,}"),
         ("In the best set", f"{len(result.best_set):,} of {len(result.candidates):,}"),
         ("Confidence", percent(request.confidence)),
     ]
@@ -22,23 +25,29 @@ def build(request: SelectRequest, result: SelectResult) -> Page:
     if result.one_standard_error is not None:
         facts.insert(1, ("Simplest within one standard error", shortened(result.one_standard_error, 40)))
         caption = (
-            "Validation loss with its interval. Where it rises while training loss falls, the extra "
-            "complexity fits noise. The simplest candidate under the dotted line is the cautious choice."
+            f"Validation {kind} with its interval. Where it worsens while training {kind} improves, the extra "
+            "complexity fits noise. The simplest candidate on the good side of the dotted line is the cautious "
+            "choice."
         )
         sections.insert(0, Section("Risk against complexity", caption, [complexity_plot(result)]))
     return Page(
         kind="Model selection",
-        headline=f"{shortened(result.best, 60)} has the lowest loss",
+        headline=f"{shortened(result.best, 60)} has the {'highest' if result.higher_is_better else 'lowest'} {kind}",
         summary=result.summary,
         facts=facts,
+        inputs=input_facts(result.inputs),
         sections=sections,
         warnings=result.warnings,
         methods=[
             ("Intervals", listed([candidate.risk.method for candidate in result.candidates])),
-            ("Loss to expect", f"{result.selected_risk.method}, which removes the optimism of choosing"),
+            (f"{kind.capitalize()} to expect", f"{result.selected_risk.method}, which removes the optimism of choosing"),
         ],
         seed=result.seed,
     )
+
+
+def _kind(result: SelectResult) -> str:
+    return "score" if result.higher_is_better else "loss"
 
 
 def _candidates(result: SelectResult, digits: Digits) -> Section:
@@ -53,19 +62,21 @@ def _candidates(result: SelectResult, digits: Digits) -> Section:
             "yes" if candidate.in_best_set else "no",
         )
 
-    numbers = ("Validation loss", "Interval", "Training loss", "Gap", "Complexity")
+    kind = _kind(result)
+    axis = f"{kind.capitalize()} ({'higher' if result.higher_is_better else 'lower'} is better)"
+    numbers = (f"Validation {kind}", "Interval", f"Training {kind}", "Gap", "Complexity")
     columns = (Column("Candidate", "name"), *map(Column, numbers), Column("In best set", "text"))
     lines = [
         Line(c.model, c.risk, Badge("in best set", "fine") if c.in_best_set else Badge("", "neutral"))
         for c in result.candidates[:_MOST_CANDIDATES]
     ]
-    caption = "Mean validation loss. The best set holds the candidates not shown to be worse than another."
+    caption = f"Mean validation {kind}. The best set holds the candidates not shown to be worse than another."
     if result.one_standard_error is None:
         caption += " Send complexity to see risk against it."
     return Section(
         "Each candidate",
         caption,
-        [forest_plot("Each candidate's loss and interval", Forest(lines, "Loss (lower is better)", digits))],
+        [forest_plot(f"Each candidate's {kind} and interval", Forest(lines, axis, digits))],
         left_out(len(lines), len(result.candidates), "candidate", "the best first"),
         Table.of(columns, result.candidates, row),
     )

@@ -1,9 +1,20 @@
 """Every operation of the API. `server.routes` serves each router as a FastAPI `APIRouter`."""
 
-from evalsure.routers import bounds, checks, decisions, leaderboard, metrics, plan, resample, significance
+from evalsure.routers import (
+    bounds,
+    checks,
+    decisions,
+    gate,
+    leaderboard,
+    metrics,
+    plan,
+    resample,
+    significance,
+)
 
 ROUTERS = (
     decisions.router,
+    gate.router,
     leaderboard.router,
     metrics.router,
     significance.router,

@@ -19,7 +19,7 @@ def _pair_count(n_models: int) -> int:
     return n_models * (n_models - 1) // 2
 
 
-def _compare_cost(request: CompareRequest) -> Cost:
+def compare_cost(request: CompareRequest) -> Cost:
     rows, n_models, slices = request.count_rows(), len(request.models), request.slices or {}
     all_pairs = _pair_count(n_models)
     reported = all_pairs if request.baseline is None else n_models - 1
@@ -39,7 +39,7 @@ def _compare_cost(request: CompareRequest) -> Cost:
 @router.operation(
     "/compare",
     result=CompareResult,
-    cost=_compare_cost,
+    cost=compare_cost,
     example={
         "models": {"new": [1, 0, 1, 0], "old": [0, 1, 1, 0]},
         "counts": [31, 22, 903, 44],
@@ -58,7 +58,7 @@ def compare(request: CompareRequest) -> decisions.Decision:
     It assumes that rows (or `groups`) are independent, that no model was trained or tuned on them, and
     that `margin` and `slices` were chosen before looking. `inconclusive` never means "the same".
     """
-    return decisions.compare(**request.arguments(without="n_resamples"))
+    return decisions.compare(**request.arguments(without="n_resamples"), reading=request.reading)
 
 
 def _select_cost(request: SelectRequest) -> Cost:
@@ -92,4 +92,4 @@ def select(request: SelectRequest) -> decisions.Selection:
     It assumes that rows (or `groups`) are independent, and that the candidates were fixed before any was
     scored on these rows. Send every candidate that was tried, not only the good ones.
     """
-    return decisions.select(**request.arguments())
+    return decisions.select(**request.arguments(), reading=request.reading)

@@ -25,7 +25,7 @@ from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.definition import InputKind
 from evalsure.stats.metrics.registry import COMPARABLE
 
-Design = Literal["test_set", "resampling", "datasets"]
+Design = Literal["test_set", "resampling", "datasets", "sequential"]
 
 
 def _input_kind(fields: Mapping[str, Any]) -> InputKind[Any] | None:
@@ -68,7 +68,8 @@ class ComparedData(DesignedRequest):
     design: Design = Field(
         "test_set",
         description="What a row is. `test_set`: an example. `resampling`: a split of one data set, as in "
-        "cross-validation. `datasets`: a data set.",
+        "cross-validation. `datasets`: a data set. `sequential`: an example, in the order of "
+        "scoring, where the caller may look after every one.",
     )
     y_true: Annotated[Labels | Floats, PerRow(_truth_kind)] | None = Field(
         None, description="The true class or number of each row."

@@ -76,6 +76,15 @@ class MetricsRequest(DesignedRequest):
         options = Options(**{field.name: arguments.pop(field.name) for field in fields(Options)})
         return arguments | {"options": options}
 
+    def idle_fields(self) -> dict[str, str]:
+        if self.metrics is None:
+            return {}
+        users = {"costs": "expected_cost", "eps": "log_loss", "n_bins": "ece", "top_k": "top_k_accuracy"}
+        used = [*self.metrics, *["ece"] * getattr(self, "curves", False)]
+        return {
+            name: f"it is for {user}, which metrics lacks" for name, user in users.items() if user not in used
+        }
+
 
 class ClassificationRequest(MetricsRequest):
     forms = (OneOf("y_true y_pred", "y_true y_score threshold", "confusion_matrix"),)

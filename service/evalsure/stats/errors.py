@@ -9,6 +9,7 @@ FieldPath = tuple[str | int, ...]
 
 MAX_FAULTS = 20
 _MAX_QUOTED = 40
+_MAX_NAME = 120
 _MAX_LISTED = 10
 # The share of two names' letters that match, from which one is taken for a slip of the other.
 _NEAR = 0.7
@@ -58,6 +59,11 @@ def quote(value: object) -> str:
     if isinstance(value, int) and abs(value) >= 10**_MAX_QUOTED:
         return f"a number of over {_MAX_QUOTED} digits"
     return str(value)[:_MAX_QUOTED]
+
+
+def named(name: str) -> str:
+    """Longer than `quote` allows: checkpoints' names often differ only at their ends."""
+    return f"'{name if len(name) <= _MAX_NAME else name[: _MAX_NAME - 1] + '…'}'"
 
 
 def list_some(values: Iterable[object]) -> str:

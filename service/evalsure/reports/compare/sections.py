@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from evalsure.reports.compare import tables, wording
 from evalsure.reports.compare.ranks import rank_section
+from evalsure.reports.inputs import input_facts
 from evalsure.reports.numbers import percent, plain
-from evalsure.reports.page import Page, Plot, Section, in_words, left_out
+from evalsure.reports.page import MOST_TABLE_ROWS, Page, Plot, Section, left_out
 from evalsure.reports.plots.forest import Forest, Limit, Line, forest_plot
 from evalsure.reports.text import display_width, short_names, visible
 from evalsure.schemas.decisions import CompareRequest, CompareResult, Comparison
@@ -17,13 +18,6 @@ _MOST_DIFFERENCES = 24
 
 def build(request: CompareRequest, result: CompareResult) -> Page:
     headline, tone = wording.headline(result)
-    sections = [_models(result)]
-    if result.comparisons:
-        sections.append(_differences(result))
-    if any(part.comparisons for part in result.slices):
-        sections.append(_slices(result))
-    if result.design == "datasets" and len(result.ranking) > 1:
-        sections.append(rank_section(result))
     return Page(
         kind="Model comparison",
         headline=headline,
@@ -32,11 +26,26 @@ def build(request: CompareRequest, result: CompareResult) -> Page:
         summary=result.summary,
         reasons=wording.reasons(result),
         facts=wording.facts(result),
-        sections=sections,
+        inputs=input_facts(result.inputs),
+        sections=sections_of(result),
         warnings=result.warnings,
         methods=wording.methods(result),
         seed=result.seed,
     )
+
+
+def sections_of(result: CompareResult, *, brief: bool = False) -> list[Section]:
+    """With `brief`, only those that decide the gate."""
+    has_floor = result.worst_acceptable is not None
+    has_pairs = bool(result.comparisons) and not (brief and result.baseline is None)
+    wanted = (
+        (_models, has_floor or not brief),
+        (_differences, has_pairs),
+        (_slices, has_pairs and bool(result.slices)),
+        (_slice_values, bool(tables.ordered_slice_values(result, MOST_TABLE_ROWS)[0])),
+        (rank_section, result.design == "datasets" and len(result.ranking) > 1 and not brief),
+    )
+    return [section(result) for section, is_wanted in wanted if is_wanted]
 
 
 def _models(result: CompareResult) -> Section:
@@ -44,11 +53,9 @@ def _models(result: CompareResult) -> Section:
     worst = result.worst_acceptable
     forest = Forest(
         [Line(tables.model_label(r, result), r.estimate, wording.standing(r, result)) for r in shown],
-        f"{in_words(result.metric)} ({wording.direction(result)})",
+        f"{wording.title(result)} ({wording.direction(result)})",
         tables.ranking_digits(result),
-        limit=None
-        if worst is None
-        else Limit(f"worst acceptable {plain(worst)}", worst, result.higher_is_better),
+        limit=_floor(worst, result),
     )
     caption = f"The value on this data, with its {percent(1 - result.alpha)} interval."
     if worst is not None:
@@ -77,7 +84,12 @@ def _differences(result: CompareResult) -> Section:
         for c in shown
     ]
     caption = "Better: the whole interval is on the good side of zero."
-    if result.margin:
+    if result.relative_margin:
+        caption += (
+            " The margin is drawn at the baseline's observed value. Non-inferior and worse also allow for "
+            "that value's own uncertainty."
+        )
+    elif result.margin:
         caption += " Non-inferior: it clears the margin. Worse: it lies wholly past the margin."
     else:
         caption += " Worse: it is wholly on the bad side."
@@ -87,7 +99,7 @@ def _differences(result: CompareResult) -> Section:
     return Section(
         "Differences",
         caption,
-        [_difference_plot("Each difference against zero and the margin", lines, shown, result)],
+        [_difference_plot("Each difference against zero and the margin", lines, shown, result, _margin(result))],
         _omissions(len(shown), ordered, order),
         tables.comparison_table(result),
     )
@@ -107,27 +119,75 @@ def _slices(result: CompareResult) -> Section:
         for part, c in shown
     ]
     caption = "The same differences within each slice, with intervals that allow for looking at so many."
-    if result.gate:
-        caption += " A slice that is worse fails the gate; an inconclusive one doesn't."
+    if result.baseline is not None:
+        caption += f" A slice that is worse fails the gate; an inconclusive one {_undecided(result)}."
+    # Each slice has its own baseline's value, so no one line shows a relative margin.
+    within = result.margin if result.slice_margin is None else result.slice_margin
+    margin = _margin(result.model_copy(update={"margin": within, "relative_margin": None}))
     return Section(
         "Slices",
         caption,
-        [_difference_plot("The differences within each slice", lines, [c for _, c in shown], result)],
+        [_difference_plot("The differences within each slice", lines, [c for _, c in shown], result, margin)],
         _omissions(len(shown), [c for _, c in ordered], order),
         tables.slice_table(result),
     )
 
 
+def _slice_values(result: CompareResult) -> Section:
+    ordered, order = tables.ordered_slice_values(result, _MOST_DIFFERENCES)
+    shown = ordered[:_MOST_DIFFERENCES]
+    names = short_names((ranked.model for ranked in result.ranking), 22)
+    lines = [
+        Line(
+            tables.slice_label(part),
+            ranked.estimate,
+            wording.in_slice(ranked, part, result),
+            f"{names[ranked.model]}, n = {part.n:,}",
+        )
+        for part, ranked in shown
+    ]
+    floor = next((part.worst_acceptable for part, _ in ordered if part.worst_acceptable is not None), None)
+    caption = "The metric within each slice."
+    if floor is not None:
+        caption += f" One that is wholly past the limit fails the gate; an undecided one {_undecided(result)}."
+    forest = Forest(
+        lines,
+        f"{wording.title(result)} ({wording.direction(result)})",
+        tables.slice_value_digits(shown),
+        limit=_floor(floor, result),
+    )
+    return Section(
+        "Each slice",
+        caption,
+        [forest_plot("The value and interval within each slice", forest)],
+        left_out(len(shown), len(ordered), "value", order),
+        tables.slice_value_table(result),
+    )
+
+
+def _undecided(result: CompareResult) -> str:
+    is_strict = result.slice_rule == "non_inferior" or (result.baseline, result.worst_acceptable) == (None, None)
+    return "keeps it from passing" if is_strict else "doesn't"
+
+
+def _floor(floor: float | None, result: CompareResult) -> Limit | None:
+    return None if floor is None else Limit(f"worst acceptable {plain(floor)}", floor, result.higher_is_better)
+
+
+def _margin(result: CompareResult) -> Limit | None:
+    line = tables.margin_line(result)
+    return Limit(f"margin {wording.margin(result)}", line, result.higher_is_better) if line else None
+
+
 def _difference_plot(
-    description: str, lines: Sequence[Line], shown: Sequence[Comparison], result: CompareResult
+    description: str, lines: Sequence[Line], shown: Sequence[Comparison], result: CompareResult, margin: Limit | None
 ) -> Plot:
-    margin = Limit(f"margin {plain(result.margin)}", tables.margin_line(result), result.higher_is_better)
     forest = Forest(
         lines,
         f"Difference ({wording.direction(result)})",
         tables.difference_digits(shown, result),
         zero=True,
-        limit=margin if result.margin else None,
+        limit=margin,
     )
     return forest_plot(description, forest)
 

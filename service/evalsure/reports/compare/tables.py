@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from evalsure.reports.compare.wording import VERDICTS, standing
-from evalsure.reports.numbers import Digits, p_value, percent
-from evalsure.reports.page import MOST_TABLE_ROWS, Badge, Column, Row, Table, in_words
+from evalsure.reports.compare.wording import VERDICTS, in_slice, standing, title
+from evalsure.reports.numbers import UNDEFINED, Digits, p_value, percent
+from evalsure.reports.page import MOST_TABLE_ROWS, Badge, Column, Row, Table
 from evalsure.reports.text import visible
 from evalsure.schemas.decisions import CompareResult, Comparison, RankedModel, SliceComparisons
 
 Sliced = tuple[SliceComparisons, Comparison]
+SliceValue = tuple[SliceComparisons, RankedModel]
 
 _CONCERN = {verdict: place for place, verdict in enumerate(VERDICTS)}
 _PAIR = (Column("Model", "name"), Column("Against", "name"))
@@ -24,6 +25,7 @@ def ranking_table(result: CompareResult, limit: int = MOST_TABLE_ROWS) -> Table:
             model_label(ranked, result),
             digits.number(ranked.estimate.value),
             digits.interval(ranked.estimate),
+            "" if len(result.ranking) < 3 else _possible_ranks(ranked),
             "" if ranked.mean_rank is None else f"{ranked.mean_rank:.2f}",
             "" if len(result.ranking) == 1 else "yes" if ranked.in_best_set else "no",
             badge if badge.tone not in ("fine", "neutral") else "",
@@ -31,8 +33,9 @@ def ranking_table(result: CompareResult, limit: int = MOST_TABLE_ROWS) -> Table:
 
     columns = (
         Column("Model", "name"),
-        Column(in_words(result.metric)),
+        Column(title(result)),
         Column(f"{percent(1 - result.alpha)} interval"),
+        Column("Possible ranks"),
         Column("Mean rank"),
         Column("In best set", "text"),
         Column("Against the limit", "text"),
@@ -60,6 +63,44 @@ def slice_table(result: CompareResult, limit: int = MOST_TABLE_ROWS) -> Table:
         return (slice_label(part), f"{part.n:,}", *_cells(comparison, digits, result))
 
     return Table.of((Column("Slice", "name"), Column("Rows"), *_PAIR, *_FINDING), sliced, row, limit, order)
+
+
+def slice_value_table(result: CompareResult, limit: int = MOST_TABLE_ROWS) -> Table:
+    """Each model's own value in the slices where a floor holds, or where nothing is compared."""
+    values, order = ordered_slice_values(result, limit)
+    digits = slice_value_digits(values[:limit])
+
+    def row(item: SliceValue) -> Row:
+        part, ranked = item
+        badge = in_slice(ranked, part, result)
+        cells = (ranked.model, digits.number(ranked.estimate.value), digits.interval(ranked.estimate))
+        return (slice_label(part), f"{part.n:,}", *cells, badge if badge.text else "")
+
+    columns = (Column("Slice", "name"), Column("Rows"), _PAIR[0], Column(title(result)), Column("Interval"))
+    return Table.of((*columns, Column("Against the limit", "text")), values, row, limit, order)
+
+
+def ordered_slice_values(result: CompareResult, limit: int) -> tuple[list[SliceValue], str]:
+    values = [
+        (part, ranked)
+        for part in result.slices
+        for ranked in part.ranking
+        if ranked.model != result.baseline and (part.worst_acceptable is not None or not part.comparisons)
+    ]
+    if len(values) <= limit:
+        return values, ""
+
+    def concern(item: SliceValue) -> tuple[int, bool, float]:
+        value = item[1].estimate.value
+        gain = (value or 0) * (1 if result.higher_is_better else -1)
+        return (False, None, True).index(item[1].acceptable), value is None, gain
+
+    return sorted(values, key=concern), "the worst first"
+
+
+def slice_value_digits(values: Sequence[SliceValue]) -> Digits:
+    floors = {part.worst_acceptable for part, _ in values}
+    return Digits.fitting((ranked.estimate for _, ranked in values), thresholds=(*floors, 1))
 
 
 def leading_models(result: CompareResult, limit: int) -> list[RankedModel]:
@@ -96,7 +137,12 @@ def difference_digits(comparisons: Sequence[Comparison], result: CompareResult) 
 
 
 def margin_line(result: CompareResult) -> float:
-    return -result.margin if result.higher_is_better else result.margin
+    """A relative margin is drawn at the baseline's observed value, though its uncertainty counts too."""
+    margin = result.margin
+    if result.relative_margin:
+        baseline = next(ranked for ranked in result.ranking if ranked.model == result.baseline)
+        margin = result.relative_margin * abs(baseline.estimate.value or 0.0)
+    return -margin if result.higher_is_better else margin
 
 
 def model_label(ranked: RankedModel, result: CompareResult) -> str:
@@ -105,6 +151,12 @@ def model_label(ranked: RankedModel, result: CompareResult) -> str:
 
 def slice_label(part: SliceComparisons) -> str:
     return f"{part.by} = {visible(part.slice)}"
+
+
+def _possible_ranks(ranked: RankedModel) -> str:
+    if ranked.rank_low == ranked.rank_high:
+        return str(ranked.rank_low or UNDEFINED)
+    return f"{ranked.rank_low} to {ranked.rank_high}"
 
 
 def _cells(comparison: Comparison, digits: Digits, result: CompareResult) -> tuple[str | Badge, ...]:

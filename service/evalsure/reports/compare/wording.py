@@ -1,9 +1,11 @@
 """What every format says about a comparison."""
 
+from collections.abc import Sequence
+
 from evalsure.reports.numbers import percent, plain
-from evalsure.reports.page import Badge, Tone, in_words, listed
+from evalsure.reports.page import Badge, Tone, listed
 from evalsure.reports.text import shortened
-from evalsure.schemas.decisions import CompareResult, Comparison, RankedModel
+from evalsure.schemas.decisions import CompareResult, Comparison, RankedModel, SliceComparisons
 
 VERDICTS = {
     "worse": Badge("worse", "bad"),
@@ -13,14 +15,20 @@ VERDICTS = {
 }
 """In the order of concern."""
 
-_GATES: dict[str, tuple[str, Tone]] = {
+GATES: dict[str, tuple[str, Tone]] = {
     "pass": ("Gate passed", "good"),
     "fail": ("Gate failed", "bad"),
     "inconclusive": ("Gate inconclusive", "unsure"),
 }
-_ROWS = {"test_set": "Rows", "resampling": "Splits", "datasets": "Data sets"}
+_AGAINST_FLOOR = {
+    False: Badge("unacceptable", "bad"),
+    None: Badge("undecided", "unsure"),
+    True: Badge("acceptable", "good"),
+}
+_ROWS = {"test_set": "Rows", "sequential": "Rows", "resampling": "Splits", "datasets": "Data sets"}
 _DESIGNS = {
     "test_set": "Every model is scored on the same test rows, and compared row by row.",
+    "sequential": "Rows are in the order of scoring. The intervals hold however often one looks.",
     "resampling": "Rows are splits of one data set. The tests allow for their overlapping training sets.",
     "datasets": "Rows are data sets. Models are ranked within each, and ordered by mean rank.",
 }
@@ -34,13 +42,24 @@ _TESTS = {
     "wilcoxon_exact": "Wilcoxon's exact signed-rank test",
     "wilcoxon_normal": "Wilcoxon's signed-rank test",
     "sign": "The sign test",
+    "confidence_sequence": "A betting test that stays valid at any stop",
 }
 _MOST_REASONS = 5
 
 
 def headline(result: CompareResult) -> tuple[str, Tone]:
+    if result.held_by:
+        return held_headline(result.held_by), "unsure"
     if result.gate:
-        return _GATES[result.gate]
+        return GATES[result.gate]
+    return f"{_leader(result)} (no gate was asked for)", "neutral"
+
+
+def held_headline(codes: Sequence[str]) -> str:
+    return f"Gate inconclusive: held by {', '.join(codes)}"
+
+
+def _leader(result: CompareResult) -> str:
     leaders = [ranked.model for ranked in result.ranking if ranked.in_best_set]
     if len(leaders) == 1:
         first = shortened(leaders[0], 60)
@@ -48,9 +67,9 @@ def headline(result: CompareResult) -> tuple[str, Tone]:
             leaders[0] in (c.model, c.baseline) and is_different(c, result) for c in result.comparisons
         )
         if beaten == len(result.ranking) - 1:
-            return f"{first} is the best", "neutral"
-        return f"{first} leads", "neutral"
-    return "No clear winner", "neutral"
+            return f"{first} is the best"
+        return f"{first} leads"
+    return "No clear winner"
 
 
 def is_different(comparison: Comparison, result: CompareResult) -> bool:
@@ -58,6 +77,8 @@ def is_different(comparison: Comparison, result: CompareResult) -> bool:
 
 
 def reasons(result: CompareResult) -> list[str]:
+    if result.gate is None:
+        return ["Nothing was checked for release. Send baseline or worst_acceptable to get a gate."]
     given = [reason for reason in result.gate_reasons if reason not in result.summary]
     if len(given) <= _MOST_REASONS + 1:
         return given
@@ -65,13 +86,46 @@ def reasons(result: CompareResult) -> list[str]:
 
 
 def standing(ranked: RankedModel, result: CompareResult) -> Badge:
-    if ranked.acceptable is False:
-        return Badge("unacceptable", "bad")
     if result.worst_acceptable is not None:
-        if ranked.model == result.baseline:
-            return Badge("", "neutral")
-        return Badge("acceptable", "good") if ranked.acceptable else Badge("undecided", "unsure")
+        return Badge("", "neutral") if ranked.model == result.baseline else _AGAINST_FLOOR[ranked.acceptable]
     return Badge("in best set", "fine") if ranked.in_best_set else Badge("", "neutral")
+
+
+def in_slice(ranked: RankedModel, part: SliceComparisons, result: CompareResult) -> Badge:
+    """Where a model stands against the slice's own floor."""
+    if part.worst_acceptable is None or ranked.model == result.baseline:
+        return Badge("", "neutral")
+    return _AGAINST_FLOOR[ranked.acceptable]
+
+
+def blocking_slices(result: CompareResult) -> list[SliceComparisons]:
+    """Those that fail; failing that, those that must be shown sound and aren't."""
+
+    def tones(part: SliceComparisons) -> set[str]:
+        verdicts = [VERDICTS[one.verdict] for one in part.comparisons if result.baseline is not None]
+        return {badge.tone for badge in (*verdicts, *(in_slice(one, part, result) for one in part.ranking))}
+
+    failing = [part for part in result.slices if "bad" in tones(part)]
+    if failing or result.slice_rule != "non_inferior":
+        return failing
+    return [part for part in result.slices if "unsure" in tones(part)]
+
+
+def has_blocking_slice(result: CompareResult) -> bool:
+    is_reversed = any(one.verdict == "worse" for part in result.slices for one in part.comparisons)
+    return is_reversed or bool(blocking_slices(result))
+
+
+def margin(result: CompareResult) -> str:
+    """Empty where there is none."""
+    if result.relative_margin:
+        return f"{plain(100 * result.relative_margin)}%"
+    return plain(result.margin) if result.margin else ""
+
+
+def title(result: CompareResult) -> str:
+    """The metric, for a heading."""
+    return result.title[:1].upper() + result.title[1:]
 
 
 def direction(result: CompareResult) -> str:
@@ -80,13 +134,25 @@ def direction(result: CompareResult) -> str:
 
 def facts(result: CompareResult) -> list[tuple[str, str]]:
     stated = {
-        "Metric": f"{in_words(result.metric)}, {direction(result)}",
+        "Metric": f"{title(result)}, {direction(result)}",
         _ROWS[result.design]: f"{result.n:,}",
+        "Effective size": result.effective_n
+        and result.effective_n < 0.9 * (result.n_groups or result.n)
+        and not result.stopped_at
+        and f"{result.effective_n:,.0f}",
         "Groups": result.n_groups and f"{result.n_groups:,}",
         "Baseline": result.baseline is not None and shortened(result.baseline, 40),
-        "Margin": result.margin and plain(result.margin),
+        "Stopped at row": result.stopped_at and f"{result.stopped_at:,}",
+        "Required": result.require == "better" and "better",
+        "Margin": margin(result),
         "Worst acceptable": result.worst_acceptable is not None and plain(result.worst_acceptable),
+        "Margin in slices": result.slice_margin is not None and plain(result.slice_margin),
+        "Worst acceptable in slices": result.slice_worst_acceptable is not None
+        and plain(result.slice_worst_acceptable),
+        "Every slice": result.slice_rule == "non_inferior" and "must be shown sound",
         "Confidence": percent(1 - result.alpha),
+        "Looks": result.alpha_per_look < result.alpha
+        and f"{result.looks:,}{', adaptive' * result.adaptive}, at alpha {result.alpha_per_look:.3g} each",
     }
     return [(name, value) for name, value in stated.items() if value]
 

@@ -29,7 +29,7 @@ def _draw(result: SelectResult, figure: Figure, width: int) -> None:
     if 1e-30 < 100 * min(x.values()) <= max(x.values()):
         axes.set_xscale("log")
         canvas.label_log_axis(axes.xaxis)
-    axes.set(xlabel=f"Complexity{x_suffix}", ylabel=f"Mean loss{suffix}")
+    axes.set(xlabel=f"Complexity{x_suffix}", ylabel=f"Mean {'score' if result.higher_is_better else 'loss'}{suffix}")
     axes.grid(True)
 
     spans = [
@@ -47,8 +47,9 @@ def _draw(result: SelectResult, figure: Figure, width: int) -> None:
         axes.plot(along, losses, "s--", color=canvas.ORANGE, markersize=4.5, label="Training")
     best = next(c.risk for c in candidates if c.model == result.best)
     if best.value is not None and best.standard_error is not None:
-        reach = best.value / unit + best.standard_error / unit
-        axes.axhline(reach, color=canvas.MUTED, linewidth=1, dashes=(1, 3), label="Best + one standard error")
+        side, sign = (-1, "−") if result.higher_is_better else (1, "+")
+        reach = best.value / unit + side * best.standard_error / unit
+        axes.axhline(reach, color=canvas.MUTED, linewidth=1, dashes=(1, 3), label=f"Best {sign} one standard error")
     for model, role, marker, size in (
         (result.best, "Best", "o", 13),
         (result.one_standard_error, "Simplest", "D", 15),

@@ -1,24 +1,25 @@
 """From several models' predictions to a decision."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from dataclasses import replace
 from typing import Any
 
-from evalsure.stats.arrays import Floats, Ints
-from evalsure.stats.decisions import gate, requirements
-from evalsure.stats.decisions.best_set import Pair, best_set
-from evalsure.stats.decisions.caveats import CaveatBook
-from evalsure.stats.decisions.family import Family, is_acceptable
-from evalsure.stats.decisions.results import Decision, Design, Findings, RankedModel, SliceComparisons, Terms
-from evalsure.stats.decisions.standings import in_order, own_estimates, why_undefined
-from evalsure.stats.decisions.summary import summarise
-from evalsure.stats.decisions.wording import named
-from evalsure.stats.errors import quote
-from evalsure.stats.labels import Label, Labels
-from evalsure.stats.metrics.lineup import Lineup, line_up
-from evalsure.stats.significance.post_hoc import critical_difference
+import numpy as np
 
-Slice = tuple[str, Label, Ints]
+from evalsure.stats.arrays import Floats
+from evalsure.stats.decisions import gate, requirements, sequential
+from evalsure.stats.decisions.defaults import idle_data
+from evalsure.stats.decisions.holds import OpenScores, known_range, loose_terms, wrong_columns
+from evalsure.stats.decisions.judging import Judge
+from evalsure.stats.decisions.results import Decision, Findings, Inputs
+from evalsure.stats.decisions.summary import summarise
+from evalsure.stats.decisions.terms import Design, Requirement, SliceRule, Terms
+from evalsure.stats.labels import Label, Labels
+from evalsure.stats.metrics.classes import Classes
+from evalsure.stats.metrics.lineup import Lineup, line_up
+from evalsure.stats.reading import UNREAD, Reading
+from evalsure.stats.results import Caveats, distinct
+from evalsure.stats.significance.post_hoc import critical_difference
 
 
 def compare(
@@ -42,6 +43,16 @@ def compare(
     n_test: float | None = None,
     alpha: float = 0.05,
     seed: int = 0,
+    relative_margin: float | None = None,
+    require: Requirement = "non_inferior",
+    slice_margin: float | None = None,
+    slice_rule: SliceRule = "not_worse",
+    slice_worst_acceptable: float | None = None,
+    looks: int = 1,
+    adaptive: bool = False,
+    hold_on: Sequence[str] | None = None,
+    allow: Sequence[str] | None = None,
+    reading: Reading = UNREAD,
     **columns: Any,
 ) -> Decision:
     """Rank the models, test each against `baseline` (or every pair), and say whether they may ship.
@@ -52,80 +63,92 @@ def compare(
     `alpha`, overall and again among the slices. Rows, or `groups`, are assumed to be independent, and
     unseen by every model in training and tuning. `columns` are the further fields of `line_up`.
     """
-    lineup = line_up(
-        models,
-        metric=metric,
-        design=design,
-        y_true=y_true,
-        pos_label=pos_label,
-        threshold=threshold,
-        costs=costs,
-        slices=slices,
-        groups=groups,
-        counts=counts,
-        weights=weights,
-        n_train=n_train,
-        n_test=n_test,
-        **columns,
-    )
+    columns |= {"y_true": y_true, "pos_label": pos_label, "threshold": threshold, "costs": costs}
+    columns |= {"slices": slices, "groups": groups, "counts": counts, "weights": weights}
+    columns |= {"n_train": n_train, "n_test": n_test}
+    if is_sequential := design == "sequential":
+        sequential.check_columns(columns)
+    lineup = line_up(models, metric=metric, design="test_set" if is_sequential else design, **columns)
     terms = Terms(
         metric=lineup.metric.name,
+        title=lineup.metric.title,
         higher_is_better=requirements.direction_of(lineup.metric, higher_is_better),
         design=design,
         alpha=alpha,
         margin=margin,
+        relative_margin=relative_margin,
         baseline=baseline,
         worst_acceptable=worst_acceptable,
+        require=require,
+        slice_margin=slice_margin,
+        slice_rule=slice_rule,
+        slice_worst_acceptable=slice_worst_acceptable,
+        looks=looks,
+        adaptive=adaptive,
+        hold_on=tuple(hold_on or ()),
+        allow=tuple(allow or ()),
     )
-    requirements.check_terms(terms, lineup)
-    findings = _find(lineup, terms, lineup.slices)
-    checks = gate.deciding_checks(findings)
+    requirements.check_terms(terms, lineup, columns)
+    given = {name: value for name, value in columns.items() if value is not None}
+    span = known_range(lineup, given)
+    noticed = (*reading.caveats, *wrong_columns(reading, counts), *loose_terms(terms, *span))
+    if is_sequential:
+        findings = _find_sequentially(lineup, terms, noticed, span)
+    else:
+        findings = _find(lineup, terms, noticed, OpenScores.of(models, lineup, terms))
+    ruling = gate.rule(findings)
     has_ranks = design == "datasets" and len(models) > 1
     return Decision(
         **vars(findings),
-        summary=summarise(findings, checks),
-        gate=checks[0].outcome if checks else None,
-        gate_reasons=gate.reasons(checks),
+        summary=summarise(findings, ruling),
+        gate=ruling.gate,
+        gate_reasons=ruling.reasons,
+        held_by=ruling.held_by,
+        inputs=replace(
+            Inputs.of(reading),
+            pos_label=_positive_label(given | {"metric": metric}),
+            threshold=threshold,
+            thresholds=columns.get("thresholds"),
+        ),
         critical_difference=critical_difference(len(models), lineup.sample.n, alpha) if has_ranks else None,
         seed=seed,
     )
 
 
-def _find(lineup: Lineup, terms: Terms, slices: Sequence[Slice]) -> Findings:
-    sample, book = lineup.sample, CaveatBook()
-    book.note("sample", "", (*lineup.caveats, *sample.caveats()))
-    ranks = in_order(lineup, terms)
-    judged = [name for name in ranks if name != terms.baseline]
-    n_held_to_limit = 1 if terms.worst_acceptable is None else len(judged)
-    estimates = own_estimates(lineup, terms.alpha, book, family_size=n_held_to_limit)
-
-    baseline = terms.baseline
-    pairs = list(combinations(ranks, 2)) if baseline is None else [(name, baseline) for name in judged]
-    family = Family(terms, len(pairs))
-    contrasts = {pair: lineup.contrast(*pair, family.alpha_each) for pair in pairs}
-    for pair, contrast in contrasts.items():
-        book.note("pairs", _pair_name(pair), contrast.caveats)
-    unbeaten = best_set(lineup, list(ranks), terms, contrasts)
-    slice_family = Family(terms, len(pairs) * len(slices))
-    in_slices = tuple(_within(part, lineup, pairs, slice_family, book) for part in slices)
+def _find(lineup: Lineup, terms: Terms, noticed: Caveats, open_scores: OpenScores | None = None) -> Findings:
+    judge = Judge.of(lineup, terms, open_scores)
+    overall, in_slices, book = judge.overall(lineup, terms), judge.in_slices(lineup, terms), judge.book
     return Findings(
         **vars(terms),
-        n=sample.n,
-        n_groups=sample.n_groups,
-        ranking=tuple(
-            RankedModel(
-                model=name,
-                estimate=estimates[name],
-                in_best_set=name in unbeaten,
-                mean_rank=rank,
-                acceptable=None if name == baseline else is_acceptable(estimates[name], terms),
-            )
-            for name, rank in ranks.items()
-        ),
-        comparisons=tuple(family.judge(*pair, contrast, sample.n) for pair, contrast in contrasts.items()),
+        n=lineup.sample.n,
+        n_groups=lineup.sample.n_groups,
+        effective_n=lineup.effective_n(judge.pairs[0] if judge.pairs else list(lineup.data)),
+        stopped_at=None,
+        ranking=overall.ranking,
+        comparisons=overall.comparisons,
         slices=in_slices,
-        warnings=book.merged(),
+        warnings=distinct((*noticed, *book.merged())),
         doubts=book.codes("sample", "pairs") | _doubts_from_models(book.codes("models"), terms),
+    )
+
+
+def _find_sequentially(lineup: Lineup, terms: Terms, noticed: Caveats, span: tuple[float, float]) -> Findings:
+    """As of the first row that settled the gate, or else the last."""
+    whole, n = sequential.SequentialLineup.of(lineup, terms, *span), lineup.sample.n
+    stop = whole.first_settled(terms)
+    # Bounds that were passed early on settle nothing if the rows up to the stop contradict them.
+    for n_rows in dict.fromkeys((stop or n, n)):
+        findings = replace(_find(whole.take(np.arange(n_rows)), terms, noticed), n=n)
+        if (ruling := gate.rule(findings)).held_by or ruling.gate != "inconclusive":
+            return replace(findings, stopped_at=n_rows)
+    return findings
+
+
+def _positive_label(fields: Mapping[str, Any]) -> Label | None:
+    if "pos_label" in idle_data(fields):
+        return None
+    return (
+        Classes(fields["y_true"].names).positive(None) if "pos_label" not in fields else fields["pos_label"]
     )
 
 
@@ -134,24 +157,3 @@ def _doubts_from_models(codes: frozenset[str], terms: Terms) -> frozenset[str]:
     if terms.worst_acceptable is not None:
         return codes
     return frozenset() if terms.design == "datasets" else codes - {"small_sample"}
-
-
-def _within(
-    part: Slice, lineup: Lineup, pairs: Sequence[Pair], family: Family, book: CaveatBook
-) -> SliceComparisons:
-    by, label, rows = part
-    lineup, subject = lineup.take(rows), f"the slice {quote(by)} = {quote(label)}"
-    sample, comparisons = lineup.sample, []
-    for pair in pairs:
-        contrast = lineup.contrast(*pair, family.alpha_each)
-        comparisons.append(family.judge(*pair, contrast, sample.n))
-        book.note("slices", subject, contrast.caveats, about=_pair_name(pair))
-        for name in pair if contrast.value is None else ():
-            book.note("slices", subject, why_undefined(lineup, name), about=named(name))
-    if pairs and sample.n_units > 1:
-        book.note("slices", subject, sample.caveats())
-    return SliceComparisons(by, label, sample.n, tuple(comparisons))
-
-
-def _pair_name(pair: Pair) -> str:
-    return f"{named(pair[0])} against {named(pair[1])}"

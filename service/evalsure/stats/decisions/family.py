@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from scipy import special
 
 from evalsure.stats.arrays import MAX_EXACT_INTEGER
-from evalsure.stats.decisions.results import Comparison, Terms, Verdict
+from evalsure.stats.decisions.results import Comparison, Verdict
+from evalsure.stats.decisions.terms import Terms
 from evalsure.stats.paired.contrast import Contrast, Limits
 from evalsure.stats.results import Estimate
+
+Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -27,23 +30,26 @@ class Family:
         p_adjusted = contrast.p_adjusted(self.size, self.terms.alpha)
         return p_adjusted is not None and p_adjusted <= self.terms.alpha
 
-    def judge(self, model: str, baseline: str, contrast: Contrast, n_rows: int) -> Comparison:
-        lower, upper = self._limits(contrast) or (None, None)
-        method = contrast.interval + ("_bonferroni" if self.size > 1 and lower is not None else "")
-        difference = Estimate(
-            contrast.value, lower, upper, 1 - self.terms.alpha, contrast.standard_error, method
-        )
-        verdict = verdict_of(difference, self.terms)
+    def judge(self, pair: Pair, contrast: Contrast, shifted: Contrast | None, n_rows: int) -> Comparison:
+        """`shifted` is the model against the baseline made worse by `relative_margin`."""
+        difference = self._estimate(contrast)
+        against_margin = None if shifted is None else self._estimate(shifted)
+        verdict = verdict_of(difference, self.terms, against_margin)
         return Comparison(
-            model=model,
-            baseline=baseline,
+            *pair,
             difference=difference,
+            against_margin=against_margin,
             method=contrast.test,
             p_value=contrast.p_value,
             p_adjusted=contrast.p_adjusted(self.size, self.terms.alpha),
             verdict=verdict,
-            rows_needed=self._rows_needed(contrast, n_rows) if verdict == "inconclusive" else None,
+            rows_needed=self._rows_needed(shifted or contrast, n_rows) if verdict == "inconclusive" else None,
         )
+
+    def _estimate(self, contrast: Contrast) -> Estimate:
+        lower, upper = self._limits(contrast) or (None, None)
+        method = contrast.interval + ("_bonferroni" if self.size > 1 and lower is not None else "")
+        return Estimate(contrast.value, lower, upper, 1 - self.terms.alpha, contrast.standard_error, method)
 
     def _limits(self, contrast: Contrast) -> Limits | None:
         """The contrast's interval, with its end nearer 0 moved where it disagrees with the test.
@@ -79,14 +85,16 @@ class Family:
         return max(math.ceil(needed), n_rows + 1)
 
 
-def verdict_of(difference: Estimate, terms: Terms) -> Verdict:
+def verdict_of(difference: Estimate, terms: Terms, against_margin: Estimate | None = None) -> Verdict:
     """Read the interval. One of no width shows only that no variation was seen: it is never a guarantee."""
     ends = terms.worst_and_best(difference)
+    if ends is not None and ends[0] > 0:
+        return "better"
+    if against_margin is not None:
+        ends = terms.worst_and_best(against_margin)
     if ends is None:
         return "inconclusive"
     worst, best = ends
-    if worst > 0:
-        return "better"
     if best < -terms.margin:
         return "worse"
     return "non_inferior" if -terms.margin < worst < best else "inconclusive"

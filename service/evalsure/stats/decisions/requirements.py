@@ -1,11 +1,14 @@
 """What makes a comparison well posed. Nothing is guessed, and no field is silently ignored."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from evalsure.stats.decisions.results import Terms
-from evalsure.stats.errors import FieldPath, InvalidInputError, conflict, list_some, quote
+from evalsure.stats.codes import CODES
+from evalsure.stats.decisions.terms import Terms
+from evalsure.stats.errors import Fault, FieldPath, InvalidInputError, conflict, list_some, quote, suggestion
+from evalsure.stats.looks import alpha_shares
 from evalsure.stats.metrics import Metric
 from evalsure.stats.metrics.lineup import Lineup
 
@@ -28,24 +31,80 @@ def direction_of(metric: Metric[Any], higher_is_better: bool | None) -> bool:
     return known
 
 
-def check_terms(terms: Terms, lineup: Lineup) -> None:
+def idle_terms(fields: Mapping[str, Any]) -> dict[str, str]:
+    """The terms of a gate that could change nothing beside these fields, each with what it needs."""
+
+    def has(name: str) -> bool:
+        return fields.get(name) is not None
+
+    has_parts = bool(fields.get("slices")) or has("tasks")
+    has_slice_floor = has_parts and has("slice_worst_acceptable")
+    floor_holds_in_slices = has("worst_acceptable") and bool(fields.get("slices"))
+    needs = (
+        ("require relative_margin slice_margin", has("baseline"), "baseline"),
+        (
+            "slice_rule",
+            has("baseline") or has_slice_floor or floor_holds_in_slices,
+            "baseline or slice_worst_acceptable",
+        ),
+        ("slice_margin slice_rule slice_worst_acceptable", has_parts, "slices or tasks"),
+        (
+            "looks adaptive hold_on allow",
+            has("baseline") or has("worst_acceptable") or has_slice_floor,
+            "a gate: baseline or worst_acceptable",
+        ),
+    )
+    return {name: need for names, is_met, need in needs if not is_met for name in names.split()}
+
+
+def check_terms(terms: Terms, lineup: Lineup, columns: Mapping[str, Any]) -> None:
     models = lineup.data.keys()
     if terms.baseline is not None:
         check_known(terms.baseline, models, ("baseline",))
-    if len(models) < (1 if terms.baseline is None and terms.worst_acceptable is not None else 2):
+    if len(models) < (1 if terms.baseline is None and terms.is_gate else 2):
         raise InvalidInputError(
             "models", "Send two or more models, or one with worst_acceptable and no baseline."
         )
     if terms.alpha < LEAST_ALPHA:
         raise InvalidInputError("alpha", f"alpha is too small to work with. Use {LEAST_ALPHA:g} or more.")
-    definition, limit = lineup.metric, terms.worst_acceptable
-    span = f"{terms.metric} lies from {definition.low:g} to {definition.high:g}"
-    if limit is not None and not definition.low <= limit <= definition.high:
-        message = f"{span}, which {limit:g} is outside. Use the metric's own units, not percent."
-        raise InvalidInputError("worst_acceptable", message)
-    if not 0 <= terms.margin < definition.high - definition.low:
+    if terms.margin and terms.relative_margin is not None:
+        message = "margin and relative_margin can't be sent together. Send one."
+        raise conflict(("relative_margin", "margin"), message)
+    if idle := [
+        Fault((name,), f"{name} can change nothing without {need}. Send that, or leave {name} out.")
+        for name, need in idle_terms({**columns, **vars(terms)}).items()
+        if getattr(terms, name) != getattr(Terms, name)
+    ]:
+        raise InvalidInputError.of(idle)
+    alpha_shares(terms.looks, terms.adaptive)
+    _check_codes(terms)
+    _check_units(terms, lineup.metric)
+
+
+def _check_units(terms: Terms, metric: Metric[Any]) -> None:
+    span = f"{terms.metric} lies from {metric.low:g} to {metric.high:g}"
+    for field in ("worst_acceptable", "slice_worst_acceptable"):
+        if (limit := getattr(terms, field)) is not None and not metric.low <= limit <= metric.high:
+            message = f"{span}, which {limit:g} is outside. Use the metric's own units, not percent."
+            raise InvalidInputError(field, message)
+    if not 0 <= terms.margin < metric.high - metric.low:
         message = f"{span}, so a margin of {terms.margin:g} decides nothing. Use its own units, not percent."
         raise InvalidInputError("margin", message)
+
+
+def _check_codes(terms: Terms) -> None:
+    if unknown := [
+        Fault((field, index), f"No warning has the code {quote(code)}. {suggestion(code, CODES, 'codes')}")
+        for field in ("hold_on", "allow")
+        for index, code in enumerate(getattr(terms, field))
+        if code not in CODES
+    ]:
+        raise InvalidInputError.of(unknown)
+    if both := sorted(set(terms.hold_on) & set(terms.allow)):
+        raise conflict(("allow", "hold_on"), f"{both[0]} is in both hold_on and allow. Keep it in one.")
+    if terms.allow and set(terms.allow).isdisjoint(holding := replace(terms, allow=()).mistakes):
+        message = f"{terms.allow[0]} doesn't hold this gate. Leave allow out; it is for {', '.join(holding)}."
+        raise InvalidInputError("allow", message)
 
 
 def check_known(name: str, models: Collection[str], field: FieldPath) -> None:

@@ -1,39 +1,36 @@
-"""What `compare` returns, and the terms on which it judges."""
+"""What `compare` returns."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from evalsure.stats.decisions.terms import Terms
 from evalsure.stats.labels import Label
+from evalsure.stats.reading import InputFile, Reading
 from evalsure.stats.results import Caveats, Estimate
 
-Design = Literal["test_set", "resampling", "datasets"]
 Verdict = Literal["better", "non_inferior", "worse", "inconclusive"]
 Gate = Literal["pass", "fail", "inconclusive"]
 
+BY_CONCERN: tuple[Gate, ...] = ("fail", "inconclusive", "pass")
+
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
-    """What is asked, fixed before the data is seen."""
+class Inputs:
+    """What was tested, so that a reader can see a wrong file, column or class."""
 
-    metric: str
-    higher_is_better: bool
-    design: Design = "test_set"
-    alpha: float = 0.05
-    margin: float = 0.0
-    baseline: str | None = None
-    worst_acceptable: float | None = None
+    files: Sequence[InputFile] | None
+    columns: Mapping[str, Sequence[str]] | None
+    where: Sequence[str] | None
+    rows_used: int | None
+    pos_label: Label | None = None
+    threshold: float | None = None
+    thresholds: Mapping[str, float] | None = None
 
-    @property
-    def sign(self) -> int:
-        """Times a value of the metric, or a difference, it makes higher better."""
-        return 1 if self.higher_is_better else -1
-
-    def worst_and_best(self, estimate: Estimate) -> tuple[float, float] | None:
-        """The interval's ends, signed so that higher is better."""
-        if estimate.lower is None or estimate.upper is None:
-            return None
-        return (
-            (estimate.lower, estimate.upper) if self.higher_is_better else (-estimate.upper, -estimate.lower)
+    @classmethod
+    def of(cls, reading: Reading) -> "Inputs":
+        return cls(
+            files=reading.files, columns=reading.columns, where=reading.where, rows_used=reading.rows_used
         )
 
 
@@ -42,6 +39,8 @@ class RankedModel:
     model: str
     estimate: Estimate
     in_best_set: bool
+    rank_low: int | None
+    rank_high: int | None
     mean_rank: float | None
     acceptable: bool | None
 
@@ -51,6 +50,7 @@ class Comparison:
     model: str
     baseline: str
     difference: Estimate
+    against_margin: Estimate | None
     method: str
     p_value: float | None
     p_adjusted: float | None
@@ -63,7 +63,14 @@ class SliceComparisons:
     by: str
     slice: Label
     n: int
+    ranking: tuple[RankedModel, ...]
     comparisons: tuple[Comparison, ...]
+    terms: Terms
+    """With the margin and the floor that hold here."""
+
+    @property
+    def worst_acceptable(self) -> float | None:
+        return self.terms.worst_acceptable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,16 +79,14 @@ class Findings(Terms):
 
     n: int
     n_groups: int | None
+    effective_n: float | None
+    stopped_at: int | None
     ranking: tuple[RankedModel, ...]
     comparisons: tuple[Comparison, ...]
     slices: tuple[SliceComparisons, ...]
     warnings: Caveats
     doubts: frozenset[str]
     """The codes of the warnings that bear on the overall result, and not only on a slice."""
-
-    @property
-    def worse_in_slices(self) -> list[tuple[SliceComparisons, Comparison]]:
-        return [(part, one) for part in self.slices for one in part.comparisons if one.verdict == "worse"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +96,8 @@ class Decision(Findings):
     summary: str
     gate: Gate | None
     gate_reasons: tuple[str, ...]
+    held_by: tuple[str, ...]
+    inputs: Inputs
     critical_difference: float | None
     seed: int
     correction: str = "bonferroni"

@@ -1,21 +1,24 @@
 """Choosing among fitted candidates, and what to expect of the one that is chosen."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from evalsure.stats.arrays import Floats
-from evalsure.stats.decisions.best_set import best_set
+from evalsure.stats.arrays import Floats, Times
 from evalsure.stats.decisions.caveats import CaveatBook
+from evalsure.stats.decisions.holds import LOOSE_ALPHA
 from evalsure.stats.decisions.optimism import selected_risk
+from evalsure.stats.decisions.ranks import best_set
 from evalsure.stats.decisions.requirements import LEAST_ALPHA, check_known
-from evalsure.stats.decisions.results import Terms
-from evalsure.stats.decisions.standings import in_order, own_estimates
+from evalsure.stats.decisions.results import Inputs
+from evalsure.stats.decisions.standings import in_order, own_estimate
 from evalsure.stats.decisions.summary import describe_best_set, with_doubts
-from evalsure.stats.decisions.wording import counted, named, number, with_interval
-from evalsure.stats.errors import InvalidInputError, list_some
+from evalsure.stats.decisions.terms import SelectDesign, Terms
+from evalsure.stats.decisions.wording import ROW_NOUNS, counted, number, with_interval
+from evalsure.stats.errors import InvalidInputError, list_some, named
 from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.lineup import Lineup, line_up
+from evalsure.stats.reading import UNREAD, Reading
 from evalsure.stats.results import Caveat, Caveats, Estimate
 
 
@@ -38,6 +41,9 @@ class Selection:
     selected_risk: Estimate
     candidates: tuple[Candidate, ...]
     n: int
+    higher_is_better: bool
+    design: SelectDesign
+    inputs: Inputs
     seed: int
     warnings: Caveats
 
@@ -51,51 +57,57 @@ def select(
     confidence: float = 0.95,
     n_resamples: int = 2000,
     seed: int = 0,
+    higher_is_better: bool = False,
+    design: SelectDesign = "test_set",
+    n_train: float | None = None,
+    n_test: float | None = None,
+    times: Times | None = None,
+    reading: Reading = UNREAD,
 ) -> Selection:
-    """Pick the candidate with the lowest mean validation loss, and estimate its risk without that luck.
+    """Pick the candidate with the best mean validation value, and estimate its risk without that luck.
 
     `one_standard_error` is the rule of Breiman, Friedman, Olshen and Stone (1984). Candidates must be
-    fixed before these rows were seen, and rows, or `groups`, are assumed to be independent.
+    fixed before these rows were seen. Rows are assumed independent unless `groups`, `times` or the design
+    says how they depend on each other.
     """
     complexity, train_risk, alpha = complexity or {}, train_risk or {}, 1 - confidence
     _check(models, complexity, train_risk, alpha)
-    lineup, book = line_up(models, groups=groups), CaveatBook()
-    sample = lineup.sample
-    terms = Terms(metric="mean", higher_is_better=False, alpha=alpha)
-    book.note("sample", "", sample.caveats())
+    lineup = line_up(models, design=design, groups=groups, times=times, n_train=n_train, n_test=n_test)
+    terms = Terms(metric="mean", higher_is_better=higher_is_better, design=design, alpha=alpha)
+    book = CaveatBook()
+    book.note("sample", "", (*lineup.caveats, *lineup.sample.caveats(), *_low_confidence(confidence)))
     ranked = list(in_order(lineup, terms))
-    risks, unbeaten = own_estimates(lineup, alpha, book), best_set(lineup, ranked, terms, {})
-    candidates = tuple(
-        Candidate(
-            model=name,
-            risk=risks[name],
-            gap=(risks[name].value or 0.0) - train_risk[name] if name in train_risk else None,
-            train_risk=train_risk.get(name),
-            complexity=complexity.get(name),
-            in_best_set=name in unbeaten,
+    unbeaten = set(best_set(lineup, ranked, terms))
+    candidates = []
+    for name in ranked:
+        risk, caveats = own_estimate(lineup, name, alpha)
+        book.note("models", named(name), caveats)
+        gap = (risk.value or 0.0) - train_risk[name] if name in train_risk else None
+        candidates.append(
+            Candidate(name, risk, gap, train_risk.get(name), complexity.get(name), name in unbeaten)
         )
-        for name in ranked
-    )
     for candidate in reversed(candidates):
-        book.note(
-            "models", named(candidate.model), _overfit(candidate, lineup, alpha / max(1, len(train_risk)))
-        )
-    best = ranked[0]
-    expected = selected_risk(models, best, risks[best], sample, n_resamples=n_resamples, seed=seed)
-    simplest = _simplest_near_best(candidates) if complexity else None
+        book.note("models", named(candidate.model), _overfit(candidate, lineup, terms, len(train_risk)))
+    best = candidates[0]
+    expected = selected_risk(lineup, terms, best.model, best.risk, n_resamples=n_resamples, seed=seed)
+    simplest = _simplest_near_best(candidates, terms) if complexity else None
     return Selection(
         summary=with_doubts(
-            _sentences(candidates, expected, simplest, sample.n),
-            book.codes("sample") | book.codes_about(named(best)),
+            _sentences(candidates, expected, simplest, terms, lineup.sample.n),
+            book.codes("sample") | book.codes_about(named(best.model)),
+            ROW_NOUNS[design],
         ),
-        best=best,
+        best=best.model,
         best_set=tuple(name for name in ranked if name in unbeaten),
         one_standard_error=simplest,
         selected_risk=expected,
-        candidates=candidates,
-        n=sample.n,
+        candidates=tuple(candidates),
+        n=lineup.sample.n,
+        higher_is_better=higher_is_better,
+        design=design,
+        inputs=Inputs.of(reading),
         seed=seed,
-        warnings=book.merged(),
+        warnings=(*reading.caveats, *book.merged()),
     )
 
 
@@ -118,42 +130,54 @@ def _check(
         raise InvalidInputError("confidence", "confidence is too near 0 or 1. Use a level such as 0.95.")
 
 
-def _simplest_near_best(candidates: tuple[Candidate, ...]) -> str:
-    """Of equally simple ones, the one with the lower loss."""
+def _low_confidence(confidence: float) -> Caveats:
+    message = (
+        f"At a confidence of {confidence:g}, an interval mostly misses the truth. It is the "
+        "level, not the chance of error: for an alpha of 0.05, send 0.95."
+    )
+    return (Caveat("loose_alpha", message),) if 1 - confidence >= LOOSE_ALPHA else ()
+
+
+def _simplest_near_best(candidates: Sequence[Candidate], terms: Terms) -> str:
+    """Of equally simple ones, the one with the better value."""
     best = candidates[0].risk
-    limit = (best.value or 0.0) + (best.standard_error or 0.0)
-    near = [one for one in candidates if (one.risk.value or 0.0) <= limit + 4 * math.ulp(limit)]
+    limit = terms.sign * (best.value or 0.0) - (best.standard_error or 0.0)
+    near = [one for one in candidates if terms.sign * (one.risk.value or 0.0) >= limit - 4 * math.ulp(limit)]
     return min(near, key=lambda one: one.complexity or 0.0).model
 
 
-def _overfit(candidate: Candidate, lineup: Lineup, alpha: float) -> Caveats:
-    if candidate.train_risk is None:
+def _overfit(candidate: Candidate, lineup: Lineup, terms: Terms, n_trained: int) -> Caveats:
+    trained = candidate.train_risk
+    if trained is None:
         return ()
-    risk, _ = lineup.estimate(candidate.model, 1 - alpha)
-    if risk.lower is None or risk.lower <= candidate.train_risk + 4 * math.ulp(candidate.train_risk):
+    ends = terms.worst_and_best(own_estimate(lineup, candidate.model, terms.alpha, n_trained)[0])
+    if ends is None or ends[1] >= terms.sign * trained - 4 * math.ulp(trained):
         return ()
+    kind, side = ("score", "below") if terms.higher_is_better else ("loss", "above")
     message = (
-        f"the validation loss, {with_interval(candidate.risk, candidate.train_risk)}, is clearly above the "
-        f"training loss of {number(candidate.train_risk, 4)}. Regularise, simplify or train on more rows, "
-        "and check that both sets of rows come from the same source."
+        f"the validation {kind}, {with_interval(candidate.risk, trained)}, is clearly {side} the training "
+        f"{kind} of {number(trained, 4)}. Regularise, simplify or train on more rows, and check that both "
+        "sets of rows come from the same source."
     )
     return (Caveat("overfit", message),)
 
 
 def _sentences(
-    candidates: tuple[Candidate, ...], expected: Estimate, simplest: str | None, n: int
+    candidates: Sequence[Candidate], expected: Estimate, simplest: str | None, terms: Terms, n: int
 ) -> list[str]:
-    best, rows = candidates[0], counted(n, "validation row")
+    best = candidates[0]
+    rows = counted(n, "split" if terms.design == "resampling" else "validation row")
+    side, most, kind = (
+        ("higher", "highest", "score") if terms.higher_is_better else ("lower", "lowest", "loss")
+    )
+    opening = f"On {rows}, taking {side} as better, {named(best.model)}"
     if len(candidates) == 1:
-        return [
-            f"{named(best.model)}, the only candidate, has a mean loss of {with_interval(expected)} on {rows}"
-        ]
-    seen = best.risk.value or 0.0
-    loss = with_interval(expected)
+        return [f"{opening}, the only candidate, has a mean {kind} of {with_interval(expected)}"]
+    seen, value = best.risk.value or 0.0, with_interval(expected)
     if number(seen) != number(expected.value or 0.0):
-        loss = f"{number(seen)}; allowing for the luck of being chosen, expect {loss}"
+        value = f"{number(seen)}; allowing for the luck of being chosen, expect {value}"
     sentences = [
-        f"On {rows}, {named(best.model)} has the lowest mean loss of {len(candidates):,} candidates, {loss}",
+        f"{opening} has the {most} mean {kind} of {len(candidates):,} candidates, {value}",
         describe_best_set(
             [one.model for one in candidates if one.in_best_set],
             [one.model for one in candidates if not one.in_best_set],

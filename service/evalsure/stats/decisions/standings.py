@@ -4,14 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalsure.stats.decisions.caveats import CaveatBook
-from evalsure.stats.decisions.results import Terms
-from evalsure.stats.decisions.wording import named
+from evalsure.stats.decisions.terms import Terms
 from evalsure.stats.metrics.lineup import Lineup
-from evalsure.stats.results import Caveat, Caveats, Estimate
+from evalsure.stats.results import Caveats, Estimate
 from evalsure.stats.significance.friedman import mean_ranks
-
-_WEIGHTLESS = "no row has any weight."
 
 
 def in_order(lineup: Lineup, terms: Terms) -> dict[str, float | None]:
@@ -28,24 +24,12 @@ def in_order(lineup: Lineup, terms: Terms) -> dict[str, float | None]:
     return dict.fromkeys(sorted(lineup.data, key=badness))
 
 
-def own_estimates(
-    lineup: Lineup, alpha: float, book: CaveatBook, *, family_size: int = 1
-) -> dict[str, Estimate]:
-    """The metric's default intervals; simultaneous where `family_size` of them will be held to a limit."""
-    estimates = {}
-    for name in lineup.data:
-        estimate, findings = lineup.estimate(name, 1 - alpha / family_size)
-        book.note("models", named(name), _as_sentences(findings, lineup.metric.name))
-        suffix = "_bonferroni" if family_size > 1 and estimate.lower is not None else ""
-        estimates[name] = replace(estimate, confidence=1 - alpha, method=estimate.method + suffix)
-    return estimates
-
-
-def why_undefined(lineup: Lineup, name: str) -> Caveats:
-    if lineup.values[name] is not None:
-        return ()
-    because = lineup.statistics[name].undefined_because if lineup.sample.total_mass else _WEIGHTLESS
-    return (Caveat("undefined", f"{lineup.metric.name} is undefined, because {because}"),)
+def own_estimate(lineup: Lineup, name: str, alpha: float, family_size: int = 1) -> tuple[Estimate, Caveats]:
+    """The metric's default interval; simultaneous where `family_size` of them will be held to a limit."""
+    estimate, findings = lineup.estimate(name, 1 - alpha, alpha=alpha / family_size)
+    suffix = "_bonferroni" if family_size > 1 and estimate.lower is not None else ""
+    estimate = replace(estimate, method=estimate.method + suffix)
+    return estimate, _as_sentences(findings, lineup.metric.name)
 
 
 def _as_sentences(findings: Caveats, metric: str) -> Caveats:

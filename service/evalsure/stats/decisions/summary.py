@@ -1,21 +1,24 @@
 """The findings in two or three plain sentences: what was measured, what it shows, and what follows."""
 
-from evalsure.stats.decisions.gate import Check
+import math
+
+from evalsure.stats.decisions.gate import Ruling
+from evalsure.stats.decisions.gate_summary import causes, consequence
 from evalsure.stats.decisions.results import Comparison, Findings
 from evalsure.stats.decisions.wording import (
+    ROW_NOUNS,
     counted,
     digits_apart,
     joined,
+    margin_name,
     metric_name,
-    named,
     names,
     names_are,
     number,
-    slice_name,
     with_interval,
 )
+from evalsure.stats.errors import named
 
-_ROW_NOUNS = {"test_set": "row", "resampling": "split", "datasets": "data set"}
 _DOUBTS = {
     "heavy_tails": "a few extreme rows dominate",
     "few_groups": "there are few groups",
@@ -23,12 +26,12 @@ _DOUBTS = {
     "rare_class": "a class is rare",
     "not_normal": "the differences are lopsided",
     "borderline": "the finding is borderline",
+    "dependent_rows": "neighbouring rows are alike",
     "zero_variance": "some values never vary",
 }
-_GATE_VERBS = {"pass": "passes", "fail": "fails", "inconclusive": "is inconclusive"}
 
 
-def summarise(findings: Findings, checks: list[Check]) -> str:
+def summarise(findings: Findings, ruling: Ruling) -> str:
     if len(findings.ranking) == 1:
         sentences = [_leader(findings)]
     elif len(findings.ranking) == 2:
@@ -38,14 +41,14 @@ def summarise(findings: Findings, checks: list[Check]) -> str:
             _best_set(findings) if findings.baseline is None else _verdicts(findings, findings.baseline)
         )
         sentences = [_leader(findings), verdicts]
-    if consequence := _gate(findings, checks) if checks else _reversals(findings):
-        sentences.append(consequence)
-    return with_doubts(sentences, findings.doubts)
+    if follows := consequence(findings, ruling):
+        sentences.append(follows)
+    return causes(ruling) + with_doubts(sentences, findings.doubts, ROW_NOUNS[findings.design])
 
 
-def with_doubts(sentences: list[str], codes: frozenset[str]) -> str:
+def with_doubts(sentences: list[str], codes: frozenset[str], row_noun: str = "row") -> str:
     """The sentences, three at most, ending on any reason to trust them less."""
-    if doubts := [doubt for code, doubt in _DOUBTS.items() if code in codes]:
+    if doubts := [doubt.replace("rows", f"{row_noun}s") for code, doubt in _DOUBTS.items() if code in codes]:
         caution = f"with care, since {joined(doubts[:2])} (see the warnings)"
         if len(sentences) < 3:
             sentences = [*sentences, f"Take this {caution}"]
@@ -56,7 +59,10 @@ def with_doubts(sentences: list[str], codes: frozenset[str]) -> str:
 
 def _on_rows(findings: Findings) -> str:
     groups = f" in {counted(findings.n_groups, 'group')}" if findings.n_groups else ""
-    return f"On {counted(findings.n, _ROW_NOUNS[findings.design])}{groups}"
+    first = (
+        f"the first {findings.stopped_at:,} of " if (findings.stopped_at or findings.n) < findings.n else ""
+    )
+    return f"On {first}{counted(findings.n, ROW_NOUNS[findings.design])}{groups}"
 
 
 def _leader(findings: Findings) -> str:
@@ -90,20 +96,26 @@ def _two_values(findings: Findings) -> str:
 
 
 def _one_verdict(findings: Findings, one: Comparison) -> str:
-    model, margin = named(one.model), f"the margin of {findings.margin:g}"
+    model, margin = named(one.model), margin_name(findings)
     ends = findings.worst_and_best(one.difference)
     if one.difference.value is None:
         return "They can't be compared on this data"
     if one.verdict == "better":
         return f"{model} is better, by more than chance explains"
     if one.verdict == "worse":
-        return f"{model} is worse, by more than {margin if findings.margin else 'chance explains'}"
+        return f"{model} is worse, by more than {margin or 'chance explains'}"
     if ends is None:
         return "There is too little data to say how far chance could move that, so nothing is shown"
     worst, best = ends
+    if one.verdict == "non_inferior" and one.against_margin is not None:
+        standing = "is worse" if best < 0 else "is not shown to be better"
+        return (
+            f"{model} {standing}, but a shortfall as large as {margin} of the baseline's value is ruled out"
+        )
     if worst == best:
         if "identical" in findings.doubts:
-            return "They agree on every row here, which doesn't show that they would on others"
+            noun = ROW_NOUNS[findings.design]
+            return f"They do equally well on every {noun} here, which doesn't show that they would on others"
         return "The difference hardly varies, so its error can't be measured and nothing is shown"
     if one.verdict == "non_inferior":
         if worst == 0:
@@ -119,9 +131,10 @@ def _one_verdict(findings: Findings, one: Comparison) -> str:
         unsettled = f"{model} looks better, but chance can't quite be ruled out"
     else:
         beyond = f", which is not within {margin}" if findings.margin else ""
+        shortfall = f"by as much as {number(-worst)}{beyond}" if math.isfinite(worst) else "by any amount"
         unsettled = (
             "The data can't tell which is better, and that doesn't make them equal: "
-            f"{model} could be worse by as much as {number(-worst)}{beyond}"
+            f"{model} could be worse {shortfall}"
         )
     if one.rows_needed is None:
         return unsettled
@@ -131,11 +144,11 @@ def _one_verdict(findings: Findings, one: Comparison) -> str:
 
 
 def _verdicts(findings: Findings, baseline: str) -> str:
-    margin = f"the margin of {findings.margin:g}"
+    margin = margin_name(findings)
     readings = {
         "better": "better",
         "non_inferior": f"not shown to be better, but any shortfall is within {margin}",
-        "worse": f"worse by more than {margin}" if findings.margin else "worse",
+        "worse": f"worse by more than {margin}" if margin else "worse",
         "inconclusive": "undecided, which doesn't mean equally good",
     }
     clauses = [
@@ -162,30 +175,3 @@ def describe_best_set(contenders: list[str], beaten: list[str]) -> str:
         return f"Only {named(contenders[0])} can be the best: {names_are(beaten)} ruled out"
     unsettled = f"The data can't tell which of {names(contenders)} is best, which doesn't make them equal"
     return f"{unsettled}; {names_are(beaten)} ruled out" if beaten else unsettled
-
-
-def _gate(findings: Findings, checks: list[Check]) -> str:
-    outcome = checks[0].outcome
-    stated = f"The gate {_GATE_VERBS[outcome]}"
-    # The sentence before this one has already given the overall verdicts.
-    if claims := [check.claim for check in checks if not check.about_overall_difference]:
-        more = f" (one of {len(claims):,} such reasons)" if claims[1:] else ""
-        claim = "each model judged clears the worst acceptable value" if more and outcome == "pass" else ""
-        stated += f"{', and' if len(claims) < len(checks) else ':'} {claim or claims[0] + more}"
-    if outcome == "pass" and findings.baseline is not None and findings.slices:
-        unsettled = sum(
-            any(one.verdict == "inconclusive" for one in part.comparisons) for part in findings.slices
-        )
-        stated += "; no slice is shown to be worse"
-        stated += (
-            f", though the data can't tell for {unsettled:,} of {len(findings.slices):,}" if unsettled else ""
-        )
-    return stated
-
-
-def _reversals(findings: Findings) -> str:
-    if not (reversals := findings.worse_in_slices):
-        return ""
-    part, one = reversals[0]
-    more = f", one of {len(reversals):,} such reversals" if reversals[1:] else ""
-    return f"Where {slice_name(part)}, though, {named(one.model)} is worse than {named(one.baseline)}{more}"

@@ -2,32 +2,27 @@
 
 from collections.abc import Sequence
 
-from evalsure.stats.decisions.results import SliceComparisons, Terms
-from evalsure.stats.errors import quote
+from evalsure.stats.decisions.results import SliceComparisons
+from evalsure.stats.decisions.terms import Terms
+from evalsure.stats.errors import named, quote
 from evalsure.stats.results import Estimate
 
-_MAX_NAME = 120
+ROW_NOUNS = {"test_set": "row", "sequential": "row", "resampling": "split", "datasets": "data set"}
+
 _MAX_NAMES = 5
-_ACRONYMS = ("f1", "mcc", "tpr", "fnr", "tnr", "fpr", "npv", "ece", "mse", "rmse", "mae", "mape")
-_METRIC_NAMES = {name: name.upper() for name in _ACRONYMS} | {
-    "roc_auc": "AUC",
-    "r2": "R²",
-    "brier": "Brier score",
-    "macro_f1": "macro-F1",
-    "weighted_f1": "weighted F1",
-    "error": "error rate",
-}
 
 
 def metric_name(terms: Terms) -> str:
     if terms.metric == "mean":
         return "mean score" if terms.higher_is_better else "mean loss"
-    return _METRIC_NAMES.get(terms.metric, terms.metric.replace("_", " "))
+    return terms.title
 
 
-def named(name: str) -> str:
-    """Longer than `quote` allows: checkpoints' names often differ only at their ends."""
-    return f"'{name if len(name) <= _MAX_NAME else name[: _MAX_NAME - 1] + '…'}'"
+def margin_name(terms: Terms) -> str:
+    """Empty where there is none."""
+    if terms.relative_margin:
+        return f"the margin of {100 * terms.relative_margin:g}%"
+    return f"the margin of {terms.margin:g}" if terms.margin else ""
 
 
 def joined(items: Sequence[str], at_most: int = _MAX_NAMES) -> str:

@@ -11,7 +11,9 @@ from evalsure.stats.metrics.class_metrics import CLASSIFICATION
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.metrics.confusion import Predictions
 from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
+from evalsure.stats.metrics.label_mismatch import label_mismatch
 from evalsure.stats.metrics.per_class import ClassMetrics, per_class
+from evalsure.stats.metrics.score_mistakes import score_mistakes
 from evalsure.stats.samples import Sample, check_counts
 
 MAX_MATRIX_CLASSES = 1000
@@ -66,6 +68,14 @@ def classification_metrics(
     cells = data.condensed()
     evaluation = evaluate(data, CLASSIFICATION.metrics, options, condensed=cells)
 
+    if y_true is not None and y_score is not None and threshold is not None:
+        scores, cuts = {"y_score": y_score}, {"y_score": threshold}
+        mistakes = score_mistakes(y_true, scores, data.sample, pos_label, cuts, alpha=2 * options.tail)
+    else:
+        mistakes = label_mismatch(
+            cells.classes.names, cells.truth, {"y_pred": cells.predicted}, cells.sample.counts
+        )
+
     # The matrix and the classes are of all rows together, whatever their tasks.
     cells = cells.on(cells.sample.pooled)
     # Sums are of the weights as they were given, not as shares of the largest.
@@ -81,7 +91,7 @@ def classification_metrics(
     classes_metrics, class_warnings = per_class(cells, sums(rows.truth, k).tolist(), options)
     tn, fp, fn, tp = sums(rows.binary[0].astype(np.int64) * 2 + rows.binary[1], 4).tolist()
     return ClassificationEvaluation(
-        **vars(evaluation.with_warnings(*cells.classes.caveats(), *class_warnings)),
+        **vars(evaluation.with_warnings(*mistakes, *cells.classes.caveats(), *class_warnings)),
         labels=cells.classes.names,
         pos_label=cells.positive,
         confusion_matrix=(

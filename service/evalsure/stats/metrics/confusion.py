@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats, Ints
-from evalsure.stats.errors import FieldPath, InvalidInputError, conflict, list_some, quote
+from evalsure.stats.errors import FieldPath, InvalidInputError, conflict, list_some, named, quote
 from evalsure.stats.estimators.confusion import Confusion
 from evalsure.stats.labels import Label, Labels
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.metrics.definition import Rows
+from evalsure.stats.metrics.label_mismatch import label_mismatch
+from evalsure.stats.metrics.score_mistakes import score_mistakes
 from evalsure.stats.results import Caveats
 from evalsure.stats.samples import Sample
 
@@ -126,7 +128,7 @@ def read_predictions(
         _check_not_scores(models, y_true)
         columns |= {("models", name): column for name, column in models.items()}
     classes, own = Classes.of(columns), thresholds or {}
-    return {
+    data = {
         name: Predictions.of(
             y_true,
             column,
@@ -137,7 +139,15 @@ def read_predictions(
             costs=costs,
         )
         for name, column in models.items()
-    }, classes.caveats()
+    }
+    if threshold is None and thresholds is None:
+        predicted = {named(name): one.predicted for name, one in data.items()}
+        mistakes = label_mismatch(classes.names, next(iter(data.values())).truth, predicted, sample.counts)
+    else:
+        cuts = {named(name): own.get(name, threshold or 0.0) for name in models}
+        scores = {named(name): column for name, column in models.items()}
+        mistakes = score_mistakes(y_true, scores, sample, pos_label, cuts)
+    return data, mistakes + classes.caveats()
 
 
 def _check_thresholds(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats, Ints, unit_scale
+from evalsure.stats.errors import named
 from evalsure.stats.estimators.average import BoundedAverage
 from evalsure.stats.estimators.average_precision import AveragePrecision
 from evalsure.stats.estimators.calibration_error import CalibrationError
@@ -20,6 +21,7 @@ from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.metrics.curves import Curves, curves_of
 from evalsure.stats.metrics.definition import InputKind, Metric, Rows, by_default
 from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
+from evalsure.stats.metrics.score_mistakes import score_mistakes
 from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.samples import Sample
 
@@ -99,9 +101,8 @@ def _of_probabilities(
 def _read(
     models: Mapping[str, Floats], sample: Sample, *, y_true: Labels, pos_label: Label | None = None
 ) -> tuple[dict[str, Scores], Caveats]:
-    return {
-        name: Scores.of(y_true, scores, sample, pos_label=pos_label) for name, scores in models.items()
-    }, ()
+    data = {name: Scores.of(y_true, scores, sample, pos_label=pos_label) for name, scores in models.items()}
+    return data, score_mistakes(y_true, {named(name): models[name] for name in models}, sample, pos_label)
 
 
 SCORES = InputKind(
@@ -191,7 +192,8 @@ def score_metrics(
     data = Scores.of(y_true, y_score, sample, pos_label=pos_label, n_bins=n_bins, eps=eps)
     ordered = data.condensed()
     evaluation = evaluate(data, SCORES.metrics, options, condensed=ordered)
-    evaluation = evaluation.with_warnings(*Classes(y_true.names).caveats())
+    mistakes = score_mistakes(y_true, {"y_score": y_score}, sample, pos_label, alpha=2 * options.tail)
+    evaluation = evaluation.with_warnings(*mistakes, *Classes(y_true.names).caveats())
     drawn = None
     if curves:
         drawn = curves_of(

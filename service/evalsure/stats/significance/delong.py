@@ -12,6 +12,7 @@ from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.intervals.delong import delong_standard_error
 from evalsure.stats.labels import Label, Labels
 from evalsure.stats.metrics import METRICS, Scores, explained
+from evalsure.stats.metrics.score_mistakes import score_mistakes
 from evalsure.stats.results import Caveat, Caveats, Estimate
 from evalsure.stats.samples import Sample
 from evalsure.stats.significance.conclusion import Conclusion, conclude
@@ -117,9 +118,8 @@ def delong_test(
         quantity="AUC a − b",
         higher_is_better=higher_is_better,
         known_direction=True,
-        warnings=explained(
-            [*(("auc_a", found) for found in found_a), *(("auc_b", found) for found in found_b)]
-        ),
+        warnings=score_mistakes(y_true, {"a": a, "b": b}, sample, pos_label, alpha=alpha)
+        + explained([*(("auc_a", found) for found in found_a), *(("auc_b", found) for found in found_b)]),
         auc_a=auc_a,
         auc_b=auc_b,
     )

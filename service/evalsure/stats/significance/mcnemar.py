@@ -11,6 +11,7 @@ from evalsure.stats.arrays import Flags, Floats, common_length, reject_where
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.classes import Classes
+from evalsure.stats.metrics.label_mismatch import label_mismatch
 from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.samples import check_counts
 from evalsure.stats.significance.conclusion import Conclusion, conclude
@@ -118,7 +119,12 @@ def mcnemar_test(
         cells = 2 * ~_is_right(a, y_true, "a") + ~_is_right(b, y_true, "b")
         table = np.bincount(cells, minlength=4).reshape(2, 2).astype(np.float64)
         if y_true is not None and isinstance(a, Labels) and isinstance(b, Labels):
-            warnings = Classes.of({("y_true",): y_true, ("a",): a, ("b",): b}).caveats()
+            classes = Classes.of({("y_true",): y_true, ("a",): a, ("b",): b})
+            truth, predicted = (
+                classes.codes(y_true, "y_true"),
+                {"a": classes.codes(a, "a"), "b": classes.codes(b, "b")},
+            )
+            warnings = label_mismatch(classes.names, truth, predicted) + classes.caveats()
     table = np.asarray(table, np.float64)
     if table.shape != (2, 2):
         raise InvalidInputError("table", "The table is 2 by 2: [[both right, only a], [only b, neither]].")

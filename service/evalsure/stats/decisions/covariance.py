@@ -1,0 +1,30 @@
+"""How the models' errors move together, from one matrix product of their jackknife changes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evalsure.stats.arrays import Floats, unit_scale
+from evalsure.stats.metrics.lineup import Lineup
+
+
+def covariance_of(lineup: Lineup, names: Sequence[str]) -> tuple[Floats, float]:
+    """The covariance of the models' values, in units of the scale that is given beside it.
+
+    What all models share and what is each one's own may depend differently on the design, as when a slow
+    drift cancels in every difference. So each part is stretched to the error that the sample gives it.
+    """
+    sample = lineup.sample
+    changes = np.array([lineup.statistics[name].influence for name in names])
+    changes[:, sample.unit_counts == 0] = 0.0
+    scale = unit_scale(changes)
+    changes /= scale
+    shared, roots = changes.mean(axis=0), np.sqrt(sample.unit_counts)
+    changes -= shared
+    for part in (shared, *changes):
+        if part.any():
+            error = sample.spread_of(part).standard_error
+            part *= roots
+            part *= error / (np.linalg.norm(part) or 1.0)
+    changes += shared
+    return changes @ changes.T, scale

@@ -1,0 +1,60 @@
+"""Which of a gate's defaults each of its checks takes. Only the presence of a per-row field matters here."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from evalsure.stats.decisions.requirements import idle_terms
+from evalsure.stats.metrics.lineup import usable_fields
+from evalsure.stats.metrics.registry import COMPARABLE
+
+# A check's own field displaces a default of the other.
+_RIVALS = (("margin", "relative_margin"), ("threshold", "thresholds"), ("groups", "times"))
+_DATA_FIELDS = {
+    field
+    for design in ("test_set", "resampling")
+    for metric in COMPARABLE
+    for field in usable_fields(metric, design, ("tasks",))
+}
+
+
+def idle_data(fields: Mapping[str, Any]) -> set[str]:
+    """The fields about the data that this metric and design have no use for."""
+    metric, design = fields.get("metric") or "mean", fields.get("design") or "test_set"
+    if not isinstance(metric, str) or metric not in COMPARABLE:
+        return set()
+    # A sequential check can't take groups either, but must refuse them: its rows would not be independent.
+    usable = usable_fields(metric, "test_set" if design == "sequential" else design, fields.keys())
+    kind, definition = COMPARABLE[metric]
+    is_cut = any(fields.get(name) is not None for name in ("threshold", "thresholds"))
+    if kind.prediction == "classes" and not is_cut and "pos_label" not in definition.reads:
+        usable.discard("pos_label")
+    return _DATA_FIELDS - usable
+
+
+def with_defaults(defaults: Mapping[str, Any], check: Mapping[str, Any]) -> dict[str, Any]:
+    """The check's own fields, and those of the defaults that it can use. Unknown names are passed on."""
+    fields = {**defaults, **check}
+
+    def leave_out(*names: str) -> None:
+        for name in set(names) - check.keys():
+            fields.pop(name, None)
+
+    for first, second in (*_RIVALS, *(pair[::-1] for pair in _RIVALS)):
+        if first in check:
+            leave_out(second)
+    models, metric = fields.get("models"), fields.get("metric") or "mean"
+    if isinstance(models, dict) and len(models) == 1 and "worst_acceptable" in fields:
+        leave_out("baseline")
+    if "baseline" not in fields:
+        leave_out("margin")
+    if isinstance(metric, str) and metric in COMPARABLE:
+        known = COMPARABLE[metric][1].higher_is_better
+        leave_out(*["higher_is_better"] * (known not in (None, fields.get("higher_is_better"))))
+    leave_out(*idle_data(fields))
+    leave_out(*idle_terms(fields))
+    if fields.get("design") != "sequential" and fields.get("allow") == ["dependent_rows"]:
+        leave_out("allow")
+    for own, other in (("allow", "hold_on"), ("hold_on", "allow")):
+        if isinstance(check.get(own), list) and other not in check and isinstance(fields.get(other), list):
+            fields[other] = [code for code in fields[other] if code not in check[own]]
+    return fields
