@@ -187,9 +187,12 @@ class CompareResult(Result):
     inputs: Inputs = Field(description="What was tested.")
     metric: str = Field(description="What was compared.")
     title: str = Field(description="The metric in words, with its parameter.")
+    at: float | None = Field(description="The metric's parameter, where it has one.")
     design: Design = Field(description="What a row is.")
     n: int = Field(description="Rows, with counts expanded.")
     n_groups: int | None = Field(description="Groups, where they were given.")
+    n_times: int | None = Field(description="Distinct times, where they were given.")
+    n_tasks: int | None = Field(description="Tasks, where they were given.")
     effective_n: float | None = Field(
         description="How many independent, equally weighted rows or groups the sample is worth."
     )
@@ -266,6 +269,9 @@ class SelectResult(Result):
     selected_risk: Estimate = Field(description="The winner's risk, without the optimism of choosing it.")
     candidates: list[Candidate] = Field(description="Best first.")
     n: int = Field(description="Validation rows, or splits.")
+    effective_n: float = Field(
+        description="How many independent rows or groups those are worth to the winner."
+    )
     higher_is_better: bool = Field(description="The direction that was taken as better.")
     design: SelectDesign = Field(description="What a row is.")
     inputs: Inputs = Field(description="What was tested.")

@@ -141,6 +141,8 @@ def facts(result: CompareResult) -> list[tuple[str, str]]:
         and not result.stopped_at
         and f"{result.effective_n:,.0f}",
         "Groups": result.n_groups and f"{result.n_groups:,}",
+        "Times": result.n_times and f"{result.n_times:,}",
+        "Tasks": result.n_tasks and f"{result.n_tasks:,}",
         "Baseline": result.baseline is not None and shortened(result.baseline, 40),
         "Stopped at row": result.stopped_at and f"{result.stopped_at:,}",
         "Required": result.require == "better" and "better",

@@ -1,5 +1,6 @@
 """From several models' predictions to a decision."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -72,6 +73,7 @@ def compare(
     terms = Terms(
         metric=lineup.metric.name,
         title=lineup.metric.title,
+        at=lineup.metric.at if math.isfinite(lineup.metric.at or 0.0) else None,
         higher_is_better=requirements.direction_of(lineup.metric, higher_is_better),
         design=design,
         alpha=alpha,
@@ -122,6 +124,8 @@ def _find(lineup: Lineup, terms: Terms, noticed: Caveats, open_scores: OpenScore
         **vars(terms),
         n=lineup.sample.n,
         n_groups=lineup.sample.n_groups,
+        n_times=lineup.sample.n_units if lineup.sample.unit_noun == "time" else None,
+        n_tasks=lineup.n_tasks or None,
         effective_n=lineup.effective_n(judge.pairs[0] if judge.pairs else list(lineup.data)),
         stopped_at=None,
         ranking=overall.ranking,

@@ -15,7 +15,7 @@ def covariance_of(lineup: Lineup, names: Sequence[str]) -> tuple[Floats, float]:
     drift cancels in every difference. So each part is stretched to the error that the sample gives it.
     """
     sample = lineup.sample
-    changes = np.array([lineup.statistics[name].influence for name in names])
+    changes = np.array([lineup.arms[name].influence for name in names])
     changes[:, sample.unit_counts == 0] = 0.0
     scale = unit_scale(changes)
     changes /= scale

@@ -32,8 +32,8 @@ class Family:
 
     def judge(self, pair: Pair, contrast: Contrast, shifted: Contrast | None, n_rows: int) -> Comparison:
         """`shifted` is the model against the baseline made worse by `relative_margin`."""
-        difference = self._estimate(contrast)
-        against_margin = None if shifted is None else self._estimate(shifted)
+        difference = self._estimate(contrast, self._limits(contrast))
+        against_margin = None if shifted is None else self._estimate(shifted, shifted.limits)
         verdict = verdict_of(difference, self.terms, against_margin)
         return Comparison(
             *pair,
@@ -46,8 +46,8 @@ class Family:
             rows_needed=self._rows_needed(shifted or contrast, n_rows) if verdict == "inconclusive" else None,
         )
 
-    def _estimate(self, contrast: Contrast) -> Estimate:
-        lower, upper = self._limits(contrast) or (None, None)
+    def _estimate(self, contrast: Contrast, limits: Limits | None) -> Estimate:
+        lower, upper = limits or (None, None)
         method = contrast.interval + ("_bonferroni" if self.size > 1 and lower is not None else "")
         return Estimate(contrast.value, lower, upper, 1 - self.terms.alpha, contrast.standard_error, method)
 

@@ -79,6 +79,8 @@ class Findings(Terms):
 
     n: int
     n_groups: int | None
+    n_times: int | None
+    n_tasks: int | None
     effective_n: float | None
     stopped_at: int | None
     ranking: tuple[RankedModel, ...]

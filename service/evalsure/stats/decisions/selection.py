@@ -41,6 +41,7 @@ class Selection:
     selected_risk: Estimate
     candidates: tuple[Candidate, ...]
     n: int
+    effective_n: float
     higher_is_better: bool
     design: SelectDesign
     inputs: Inputs
@@ -103,6 +104,7 @@ def select(
         selected_risk=expected,
         candidates=tuple(candidates),
         n=lineup.sample.n,
+        effective_n=lineup.effective_n([best.model]),
         higher_is_better=higher_is_better,
         design=design,
         inputs=Inputs.of(reading),

@@ -59,10 +59,12 @@ def with_doubts(sentences: list[str], codes: frozenset[str], row_noun: str = "ro
 
 def _on_rows(findings: Findings) -> str:
     groups = f" in {counted(findings.n_groups, 'group')}" if findings.n_groups else ""
+    times = f" at {counted(findings.n_times, 'time')}" if findings.n_times else ""
+    tasks = f", averaged over {findings.n_tasks:,} tasks" if (findings.n_tasks or 0) > 1 else ""
     first = (
         f"the first {findings.stopped_at:,} of " if (findings.stopped_at or findings.n) < findings.n else ""
     )
-    return f"On {first}{counted(findings.n, ROW_NOUNS[findings.design])}{groups}"
+    return f"On {first}{counted(findings.n, ROW_NOUNS[findings.design])}{groups}{times}{tasks}"
 
 
 def _leader(findings: Findings) -> str:
@@ -139,7 +141,7 @@ def _one_verdict(findings: Findings, one: Comparison) -> str:
     if one.rows_needed is None:
         return unsettled
     rows = float(f"{one.rows_needed:.2g}") if one.rows_needed > 1.1 * findings.n else one.rows_needed
-    more_groups = ", in new groups," if findings.n_groups else ""
+    more_groups = ", in new groups," if findings.n_groups else ", at new times," if findings.n_times else ""
     return f"{unsettled}; about {rows:,.0f} rows in all{more_groups} should settle it if the difference holds"
 
 

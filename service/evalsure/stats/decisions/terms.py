@@ -19,6 +19,7 @@ class Terms:
     metric: str
     title: str = ""
     """The metric's name in a sentence."""
+    at: float | None = None
     higher_is_better: bool
     design: Design = "test_set"
     alpha: float = 0.05
