@@ -94,4 +94,4 @@ def test_a_later_error_is_placed_in_the_models_own_file():
 
 
 def test_files_with_one_name_are_refused():
-    refused("select", {"a/log.csv": "id,value\n1,1\n", "b/log.csv": "id,value\n1,1\n"}, "'log'", "filename=")
+    refused("select", {"a/log.csv": "id,value\n1,1\n", "b/log.csv": "id,value\n1,1\n"}, "'log'", "in names")

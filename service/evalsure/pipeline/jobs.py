@@ -96,7 +96,7 @@ def answer_if_within(job: Job, limits: Limits, ceiling: Limits) -> Reply | None:
 def read_from(upload: uploads.Upload | None) -> Iterator[Reading]:
     """What reading the files found. A fault that is raised meanwhile gets its place in them."""
     try:
-        yield Reading(upload.caveats) if upload else UNREAD
+        yield upload.reading if upload else UNREAD
     except InvalidInputError as error:
         raise (upload.locate(error) if upload else error) from None
 

@@ -28,11 +28,14 @@ def blank_labels(column: Column) -> Flags:
     """`NA` is a blank among numbers or booleans. Among words it may be North America."""
     if column.table.source.na_values:
         return _stated(column)
-    empty, blank = column.blank(), _blank_or(column, _AMONG_LABELS)
-    if blank.all() or np.array_equal(blank, empty):
-        return empty
+    blank = _blank_or(column, _AMONG_LABELS)
+    if not blank.any() or not column.is_text:
+        return blank
+    if blank.all():
+        return column.blank()
     others = pc.unique(column.cells.filter(~blank))
-    return blank if matching(others, r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?|(?i:true|false)").all() else empty
+    are_typed = matching(others, r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?|(?i:true|false)").all()
+    return blank if are_typed else column.blank()
 
 
 def _blank_or(column: Column, words: Iterable[str]) -> Flags:

@@ -31,6 +31,13 @@ class Column:
     """Text may still be the file's dictionary, which labels are read from without spelling out each row."""
     records: Ints | None = None
 
+    @classmethod
+    def read(cls, table: Table, names: Sequence[str], field: str) -> list["Column"]:
+        positions = [table.find(name, field) for name in names]
+        block = table.columns(positions)
+        named = zip(positions, block.stored, strict=True)
+        return [cls(table, table.names[at], field, cells, block.records) for at, cells in named]
+
     @cached_property
     def cells(self) -> pa.ChunkedArray:
         return decoded(self.stored)
@@ -75,6 +82,10 @@ class Column:
         if rows.all():
             return self
         return replace(self, stored=self.stored.filter(rows), records=kept_records(self.records, rows))
+
+    def take(self, rows: Ints) -> "Column":
+        records = rows if self.records is None else self.records[rows]
+        return replace(self, stored=self.stored.take(rows), records=records)
 
     def text_at(self, row: int) -> str:
         return as_texts(self.cells.slice(row, 1))[0]

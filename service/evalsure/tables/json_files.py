@@ -148,9 +148,7 @@ def _transposed(document: Mapping[str, Any]) -> Callable[[], Iterator[dict[str, 
                 return lambda: (
                     {name: _whole(cells[row]) for name, cells in columns.items()} for row in first
                 )
-    elif isinstance(first, ARRAYS) and len(first):
-        if all(isinstance(cells, ARRAYS) and len(cells) == len(first) for cells in document.values()):
-            return lambda: (
-                dict(zip(document, row, strict=True)) for row in zip(*document.values(), strict=True)
-            )
+    n_rows = len(first) if isinstance(first, ARRAYS) else 0
+    if n_rows and all(isinstance(cells, ARRAYS) and len(cells) == n_rows for cells in document.values()):
+        return lambda: (dict(zip(document, row, strict=True)) for row in zip(*document.values(), strict=True))
     return None

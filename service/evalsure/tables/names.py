@@ -40,6 +40,8 @@ class Wanted:
 
     named: Sequence[str] = ()
     defaults: Sequence[str] = ()
+    is_split: bool = False
+    """Whether another file may have some of the named columns."""
 
     @cached_property
     def all(self) -> frozenset[str]:
@@ -52,4 +54,4 @@ class Wanted:
     def score(self, names: Iterable[str]) -> int:
         """How many wanted columns are among the names; 0 if one that the request names is not."""
         found = self.all.intersection(map(loose, names)) if self.all else frozenset()
-        return len(found) if self._named <= found else 0
+        return len(found) if self.is_split or self._named <= found else 0

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalsure.stats.arrays import Floats
+from evalsure.stats.arrays import Flags, Floats
+from evalsure.tables.blanks import blank_numbers
 from evalsure.tables.column import Column, as_strings, kept_records, matching, to_numpy, trimmed
 from evalsure.tables.notation import parse_numbers
 
@@ -36,6 +37,14 @@ def read_numbers(column: Column, value_map: ValueMap, *, allow_booleans: bool = 
     if (rest := choices < 0).any():
         numbers[rest] = _renumbered(_from_text(column.keep(rest), allow_booleans), value_map)
     return numbers
+
+
+def read_with_blanks(column: Column, value_map: ValueMap, fill: float) -> tuple[Floats, Flags]:
+    """Numbers or booleans with `fill` for each blank, and where the blanks were."""
+    numbers, blank = np.full(len(column), fill), blank_numbers(column, value_map)
+    if not blank.all():
+        numbers[~blank] = read_numbers(column.keep(~blank), value_map, allow_booleans=True)
+    return numbers, blank
 
 
 def read_matrix(columns: Sequence[Column], value_map: ValueMap) -> Floats:

@@ -22,10 +22,10 @@ class Budget:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self._spent: dict[int, int] = {}
+        self._spent: dict[object, int] = {}
 
     def spend(self, source: "Source", n_bytes: int) -> None:
-        self._spent[id(source)] = max(n_bytes, self._spent.get(id(source), 0))
+        self._spent[source.identity] = max(n_bytes, self._spent.get(source.identity, 0))
         if sum(self._spent.values()) > self.limits.max_body_bytes:
             cure = "Send only the columns in use, or each distinct row once with counts."
             raise self.limits.exceeded("max_body_mb", f"Unpacked, {quote(source.name)} is too large", cure)
@@ -49,6 +49,8 @@ class Source:
     na_values: Sequence[str] = ()
     is_preview: bool = False
     caveats: list[Caveat] = field(default_factory=list)
+    identity: object = field(default_factory=object)
+    """The same in a copy with other options, since that is still one file."""
 
     def warn(self, code: str, message: str) -> None:
         """Once, though a file may be read several times."""

@@ -10,6 +10,7 @@ from evalsure.operation import Operation
 from evalsure.schemas.tables import TablePreview
 from evalsure.stats.errors import InvalidInputError
 from evalsure.uploads.layout import Layout, layout_of
+from evalsure.uploads.logs import find_logs
 from evalsure.uploads.multipart import UploadedFile, split_form
 from evalsure.uploads.openapi import form_schema, has_twin, preview_schema
 from evalsure.uploads.upload import Upload
@@ -17,6 +18,7 @@ from evalsure.uploads.upload import Upload
 __all__ = [
     "Upload",
     "UploadedFile",
+    "find_logs",
     "form_schema",
     "has_twin",
     "preview",
@@ -33,11 +35,12 @@ def read_form(
     """Read a form's fields and files. A name may repeat, and an empty value counts as absent."""
     from evalsure.uploads.assembly import assemble
 
-    return assemble(_layout(operation), fields, files, limits)
+    describes_files = "inputs" in operation.result.model_fields
+    return assemble(_layout(operation), fields, files, limits, describes_files=describes_files)
 
 
 def read_multipart(operation: Operation, body: bytes, content_type: str, limits: Limits) -> Upload:
-    return read_form(operation, *split_form(body, content_type, _layout(operation).file_fields), limits)
+    return read_form(operation, *split_form(body, content_type, _layout(operation).attachments), limits)
 
 
 def preview(fields: Sequence[tuple[str, str]], files: Sequence[UploadedFile], limits: Limits) -> TablePreview:

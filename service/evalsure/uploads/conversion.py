@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from evalsure.schemas.columns import Kind
-from evalsure.stats.errors import FieldPath, InvalidInputError
+from evalsure.stats.errors import FieldPath, InvalidInputError, quote
 from evalsure.stats.results import Caveat
-from evalsure.tables import Column, blank_numbers, read_labels, read_matrix, read_numbers, read_times
+from evalsure.tables import Column, read_labels, read_matrix, read_numbers, read_times
+from evalsure.tables.numbers import read_with_blanks
 from evalsure.tables.similar_labels import label_caveats
+from evalsure.uploads.class_order import check_class_order
 from evalsure.uploads.form import Form
 from evalsure.uploads.needs import Need
 
@@ -38,6 +40,8 @@ def convert(stacks: Sequence[Stack], form: Form) -> tuple[dict[FieldPath, Any], 
     together: dict[tuple[Kind, FieldPath], list[Stack]] = defaultdict(list)
     for stack in stacks:
         need = stack.need
+        if need.is_matrix and "labels" in form.labels:
+            check_class_order(need.field, need.names, form.labels["labels"])
         if need.is_label or need.kind is Kind.TIMES:
             together[need.kind, () if need.kind is Kind.CLASSES else need.path].append(stack)
         else:
@@ -73,12 +77,17 @@ def _classes(stacks: list[Stack], form: Form) -> tuple[dict[FieldPath, Any], lis
 def _numbers(need: Need, columns: Sequence[Column], form: Form) -> Any:
     if need.is_matrix:
         return read_matrix(columns, form.value_map)
-    if need.kind is Kind.NULLABLE:
-        numbers, filled = np.full(len(columns[0]), np.nan), ~blank_numbers(columns[0], form.value_map)
-        if filled.any():
-            numbers[filled] = read_numbers(columns[0].keep(filled), form.value_map, allow_booleans=True)
-        return numbers
-    return read_numbers(columns[0], form.value_map, allow_booleans=need.kind is Kind.VALUES)
+    (column,) = columns
+    if need.fill is None:
+        return read_numbers(column, form.value_map, allow_booleans=need.kind is Kind.VALUES)
+    numbers, blank = read_with_blanks(column, form.value_map, need.fill)
+    if need.kind is not Kind.NULLABLE and blank.any():
+        column.table.warn(
+            "blanks_filled",
+            f"{blank.sum()} of {len(blank)} scores in column {quote(column.name)} were blank, and count as "
+            f"{need.fill:g}. The first is at {column.places([int(blank.argmax())])[0]}.",
+        )
+    return numbers
 
 
 def _joined(pieces: list[Any], need: Need) -> Any:

@@ -1,40 +1,116 @@
 """A form's files, counted and opened."""
 
-from collections.abc import Sequence
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from evalsure.limits import Cost, Limits
 from evalsure.stats.errors import InvalidInputError, quote
-from evalsure.tables import Budget, Source, Table, Wanted, open_table
+from evalsure.stats.reading import InputFile
+from evalsure.stats.results import Caveat
+from evalsure.tables import Budget, Source, Table, Wanted
+from evalsure.uploads.form import Form, split_list
 from evalsure.uploads.multipart import UploadedFile
-from evalsure.uploads.options import READER_OPTIONS, FileOptions
+from evalsure.uploads.options import READER_OPTIONS
+
+_EXTENSION = re.compile(r"(?i)(?<=.)(?:\.[a-z][a-z0-9]{0,7})?(?:\.gz)?$")
+
+Opener = Callable[[bytes | memoryview, Source], Table]
+
+
+@dataclass(frozen=True)
+class Files:
+    tables: Sequence[Table]
+    truth: Table | None
+    names: dict[Table, str]
+    """Each table's model, where the form gives it."""
+
+    @property
+    def all(self) -> list[Table]:
+        return [*self.tables, *filter(None, [self.truth])]
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        return [caveat for table in self.all for caveat in table.caveats]
+
+    def has(self, name: str) -> bool:
+        return self.tables[0].has(name) or (self.truth is not None and self.truth.has(name))
+
+    def models(self) -> dict[Table, str]:
+        """By `names`, or else by the stem of each file's name."""
+        if self.names:
+            return {table: self.names[table] for table in self.tables}
+        stems = {table: _EXTENSION.sub("", base_name(table.source.name), count=1) for table in self.tables}
+        ((commonest, count),) = Counter(stems.values()).most_common(1)
+        if count > 1:
+            raise InvalidInputError(
+                "file",
+                f"A file's name names its model, but several files are called {quote(commonest)}. Give the "
+                "model of each file in names.",
+            )
+        return stems
+
+    def described(self, sent: Sequence[UploadedFile]) -> list[InputFile]:
+        tables = iter(self.tables)
+        return [
+            InputFile(file.name, hashlib.sha256(file.content).hexdigest(), table.n_rows)
+            for file in sent
+            for table in [self.truth if file.field == "truth" and self.truth else next(tables)]
+        ]
+
+
+def base_name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1]
 
 
 def check_files(
-    files: Sequence[UploadedFile], fields: Sequence[str], limits: Limits, *, several: bool
+    files: Sequence[UploadedFile], required: Sequence[str], allowed: Sequence[str], *, several: bool
 ) -> None:
     sent = [file.field for file in files]
-    if strays := [field for field in sent if field not in fields]:
-        message = f"This form has no file {quote(strays[0])}. Send {' and '.join(fields)}."
+    if strays := [field for field in sent if field not in allowed]:
+        message = f"This form has no file {quote(strays[0])}. Send {' and '.join(required)}."
         raise InvalidInputError(strays[0], message)
-    for field in fields:
-        if field not in sent:
+    for field in allowed:
+        if field in required and field not in sent:
             raise InvalidInputError(
                 field, f"{field} is missing. Attach a table; with curl: -F {field}=@PATH."
             )
-        if sent.count(field) > 1 and not several:
+        if sent.count(field) > 1 and not (several and field == "file"):
             raise InvalidInputError(
                 field, f"{field} takes one table here, not {sent.count(field)}. Send one."
             )
-    if several:
-        limits.check(Cost(models=len(files)))
 
 
 def open_files(
-    files: Sequence[UploadedFile], options: FileOptions, wanted: Wanted, limits: Limits
-) -> list[Table]:
+    files: Sequence[UploadedFile],
+    form: Form,
+    wanted: Wanted,
+    limits: Limits,
+    opener: Opener,
+    *,
+    is_preview: bool = False,
+) -> Files:
     """The limit on unpacked bytes holds for the files together."""
-    reading = {name: getattr(options, name) for name in READER_OPTIONS}
-    budget = Budget(limits)
-    return [
-        open_table(file.content, Source(file.name, file.field, wanted, budget, **reading)) for file in files
-    ]
+    n_files = sum(file.field != "truth" for file in files)
+    names = _names(form.texts.get("names", []), n_files)
+    if not form.options.source and not is_preview:
+        limits.check(Cost(models=len(set(names)) or sum(file.field == "file" for file in files)))
+    reading = {name: getattr(form.options, name) for name in READER_OPTIONS}
+    budget, tables, truth = Budget(limits), [], None
+    for file in files:
+        source = Source(file.name, file.field, wanted, budget, is_preview=is_preview, **reading)
+        if file.field == "truth":
+            truth = opener(file.content, replace(source, records=None))
+        else:
+            tables.append(opener(file.content, source))
+    return Files(tables, truth, dict(zip(tables, names, strict=False)))
+
+
+def _names(texts: list[str], n_files: int) -> list[str]:
+    names = split_list(texts[0]) if len(texts) == 1 < n_files else texts
+    if texts and len(names) != n_files:
+        message = f"names has {len(names)} name(s) for {n_files} file(s). Give one for each file, in order."
+        raise InvalidInputError("names", message)
+    return names

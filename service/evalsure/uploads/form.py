@@ -3,15 +3,14 @@
 import csv
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 
 import jiter
 from pydantic import BaseModel, ValidationError
 
-from evalsure.stats.errors import Fault, InvalidInputError, quote
+from evalsure.stats.errors import Fault, InvalidInputError, quote, suggestion
 from evalsure.uploads.layout import FormField, Role, Schema
 from evalsure.uploads.options import FileOptions
 
@@ -23,7 +22,16 @@ _BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(
 
 
 @dataclass(frozen=True)
+class Condition:
+    column: str
+    value: str
+    is_negated: bool = False
+
+
+@dataclass(frozen=True)
 class Form:
+    texts: dict[str, list[str]]
+    """Every field as it was sent."""
     options: FileOptions
     values: dict[str, Any]
     """The request's fields that are ready for its body."""
@@ -31,37 +39,58 @@ class Form:
     """What each per-row field says, before any commas are split: a column's name may hold one."""
     labels: dict[str, str | list[str]]
     """Class labels, which take their type with the class-label columns."""
-    where: dict[str, list[str]]
+    where: list[Condition]
     value_map: dict[str, float]
+    guards: Mapping[str, str]
+    """Columns that must agree wherever an id occurs, each with the cure if it doesn't."""
 
 
-def parse_form(
-    pairs: Sequence[tuple[str, str]], fields: Mapping[str, FormField], options: Mapping[str, FormField]
-) -> Form:
-    known = {**fields, **options}
+def gather(pairs: Sequence[tuple[str, str]], known: Collection[str]) -> dict[str, list[str]]:
+    """Each field's texts. An empty one counts as absent."""
     texts: dict[str, list[str]] = {}
     for name, text in pairs:
         if kept := (text if name == "delimiter" and len(text) == 1 else text.strip()):
             texts.setdefault(name if name in known else name.removesuffix("[]"), []).append(kept)
     if unknown := [name for name in texts if name not in known]:
-        raise InvalidInputError.of(_unknown(name, known) for name in unknown)
-    where = _where(texts.pop("where", []))
-    read = {name: _read(name, known[name], given) for name, given in texts.items()}
+        raise InvalidInputError.of(
+            Fault((name,), f"This form has no field {quote(name)}. {suggestion(name, [*known, 'file'])}")
+            for name in unknown
+        )
+    return texts
+
+
+def parse_form(
+    texts: dict[str, list[str]], fields: Mapping[str, FormField], options: Mapping[str, FormField]
+) -> Form:
+    known = {**fields, **options}
+    # How these are split depends on the files: a text that holds a comma may be one name.
+    unsplit = ("where", "id", "names")
+    read = {name: _read(name, known[name], given) for name, given in texts.items() if name not in unsplit}
 
     def having(*roles: Role) -> dict[str, Any]:
         return {name: value for name, value in read.items() if name in fields and fields[name].role in roles}
 
     given_options = {name: value for name, value in read.items() if name not in fields}
+    values = having(Role.SCALAR, Role.LIST, Role.JSON)
+    if given_options.get("repeats") in ("pass_at_k", "all_at_k") and "at" in values:
+        given_options["at"] = values.pop("at")
     check_values(FileOptions, given_options)
     chosen = FileOptions(**given_options)
     return Form(
+        texts=texts,
         options=chosen,
-        values=having(Role.SCALAR, Role.LIST, Role.JSON),
+        values=values,
         columns=having(Role.COLUMN, Role.COLUMNS),
         labels=having(Role.LABEL, Role.LABELS),
-        where=where,
+        where=list(_conditions(texts.get("where", []))),
         value_map=_value_map(chosen.value_map),
+        guards={},
     )
+
+
+def listed(texts: Sequence[str], is_whole: Callable[[str], bool]) -> list[str]:
+    """Names from a field that is repeated, or has commas, or both."""
+    return [name for text in texts for name in ([text] if is_whole(text) else split_list(text) or [text])]
 
 
 def split_list(text: str) -> list[str]:
@@ -74,11 +103,6 @@ def split_list(text: str) -> list[str]:
             pass
     items = next(csv.reader([re.sub(r"[\r\n]+", ",", text)], skipinitialspace=True))
     return [item.strip() for item in items if item.strip()]
-
-
-def _unknown(name: str, known: Mapping[str, FormField]) -> Fault:
-    nearest = get_close_matches(name[:40].lower(), [*known, "file"], n=1, cutoff=0)[0]
-    return Fault((name,), f"This form has no field {quote(name)}. The nearest name is {nearest}.")
 
 
 def _read(name: str, field: FormField, texts: list[str]) -> Any:
@@ -128,8 +152,7 @@ def check_values(model: type[BaseModel], values: dict[str, Any]) -> None:
             raise InvalidInputError.of(faults) from None
 
 
-def _where(texts: list[str]) -> dict[str, list[str]]:
-    wanted: dict[str, list[str]] = {}
+def _conditions(texts: list[str]) -> Iterator[Condition]:
     for text in texts:
         # Swagger UI joins a list with commas, but a single value may hold one too.
         pieces = text.split(",")
@@ -137,11 +160,11 @@ def _where(texts: list[str]) -> dict[str, list[str]]:
             pieces if all("=" in piece for piece in pieces) and text.count("=") == len(pieces) else [text]
         ):
             column, equals, value = condition.partition("=")
-            if not equals or not column.strip():
-                message = f"where takes column=value, such as split=test, not {quote(condition)}."
-                raise InvalidInputError("where", message)
-            wanted.setdefault(column.strip(), []).append(value.strip())
-    return wanted
+            name = column.removesuffix("!").strip()
+            if not equals or not name:
+                message = "where takes column=value or column!=value, such as split=test"
+                raise InvalidInputError("where", f"{message}, not {quote(condition)}.")
+            yield Condition(name, value.strip(), column.endswith("!"))
 
 
 def _value_map(pairs: list[str]) -> dict[str, float]:

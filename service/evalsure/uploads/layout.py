@@ -55,6 +55,24 @@ class Layout:
     def has_models(self) -> bool:
         return "models" in self.per_row
 
+    @property
+    def takes_scores(self) -> bool:
+        """Whether it has a field for the scores that a harness logs."""
+        return self.has_models or ("values" in self.per_row and not self.parts)
+
+    @property
+    def ranks(self) -> bool:
+        return {"queries", "y_true"} <= self.per_row.keys()
+
+    @property
+    def takes_truth(self) -> bool:
+        return self.takes_scores or "y_true" in self.per_row
+
+    @property
+    def attachments(self) -> tuple[str, ...]:
+        """The file fields, with the optional one."""
+        return (*self.file_fields, *["truth"] * self.takes_truth)
+
     @cached_property
     def fields(self) -> dict[str, FormField]:
         """The request's fields, with those of its parts in place of the parts."""
@@ -64,12 +82,20 @@ class Layout:
     @cached_property
     def options(self) -> dict[str, FormField]:
         """The file options that mean something on this route."""
-        kinds = [marker.kind_given({}) for marker in self.per_row.values()]
-        left_out = set(self.fields)
-        if not self.has_models:
-            left_out |= {"value", "model"}
-            if self.parts or Kind.VALUES not in kinds:
-                left_out |= {"id", "repeats"}
+        kinds = {marker.kind_given({}) for marker in self.per_row.values()}
+        has_scores = not self.parts and (self.has_models or Kind.VALUES in kinds)
+        applies = {
+            "names": self.has_models,
+            "model": self.has_models,
+            "value": self.takes_scores,
+            "source": self.takes_scores or self.ranks,
+            "repeats": has_scores,
+            "at": has_scores,
+            "fill_value": has_scores or "y_score" in self.per_row,
+            "id": has_scores or self.takes_truth,
+            "unmatched": self.takes_truth,
+        }
+        left_out = {*self.fields, *(name for name, holds in applies.items() if not holds)}
         return {name: field for name, field in option_fields().items() if name not in left_out}
 
 

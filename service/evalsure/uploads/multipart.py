@@ -60,8 +60,8 @@ def split_form(
         elif filename is None and 0 < len(content) < 256 and not {*b"\r\n{["} & {*content}:
             raise InvalidInputError(
                 form_field,
-                f"{form_field} holds the text {quote(str(content, 'utf-8', 'replace'))}, not a file. Attach the "
-                f"file itself; with curl, put @ before its path: -F {form_field}=@PATH.",
+                f"{form_field} holds the text {quote(str(content, 'utf-8', 'replace'))}, not a file. "
+                f"Attach the file itself; with curl, put @ before its path: -F {form_field}=@PATH.",
             )
         elif filename or len(content):
             attached.append((form_field, filename or name, content))

@@ -1,14 +1,15 @@
 """Which columns a form asks for, by name or by default, and as what."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evalsure.schemas.columns import Kind
 from evalsure.schemas.forms import OneOf
-from evalsure.stats.errors import FieldPath
+from evalsure.stats.errors import FieldPath, InvalidInputError
 from evalsure.tables import Wanted
-from evalsure.uploads.form import Form, split_list
+from evalsure.uploads.form import Form, listed, split_list
 from evalsure.uploads.layout import Layout
 
 HasColumn = Callable[[str], bool]
@@ -23,24 +24,34 @@ class Need:
     names: tuple[str, ...]
     kind: Kind
     is_matrix: bool = False
+    by_model: bool = False
+    """In a long table, or with a file per model: whether the column gives one array for each model."""
+    fill: float | None = None
+    """What a blank stands for, where it is no error."""
 
     @property
     def is_label(self) -> bool:
         return self.kind in (Kind.CLASSES, Kind.NAMES)
 
+    @property
+    def is_score(self) -> bool:
+        return self.kind is Kind.VALUES or (self.field == "y_score" and self.kind is Kind.NUMBERS)
+
 
 def wanted_columns(layout: Layout, form: Form, *, is_long: bool) -> Wanted:
-    options = form.options
     named = [
         name
-        for field, texts in form.columns.items()
+        for field, texts in (form.columns | {"id": form.texts.get("id", [])}).items()
         if not (is_long and field == "models")
         for text in texts
         for name in split_list(text)
     ]
-    keys = [name for name in (options.id, options.value, options.model) if name]
+    keys = [name for name in (form.options.value, form.options.model) if name]
     defaults = _default_fields(layout, form, lambda _: True)
-    return Wanted([*named, *keys, *form.where], [*defaults, *(("id", "value") if is_long else ())])
+    return Wanted(
+        [*named, *keys, *(condition.column for condition in form.where)],
+        [*defaults, *(("id", "value") if is_long else ())],
+    )
 
 
 def needs_of(
@@ -50,7 +61,11 @@ def needs_of(
     columns = {field: [field] for field in (*_default_fields(layout, form, has), *also)} | form.columns
     if is_long:
         columns["models"] = [form.options.value or "value"]
-    return list(_needs(layout, form, columns, has, is_long))
+    fill = form.options.fill_value if form.options.missing == "fill" else None
+    return [
+        replace(need, fill=math.nan if need.kind is Kind.NULLABLE else fill if need.is_score else None)
+        for need in _needs(layout, form, columns, has, is_long)
+    ]
 
 
 def deciding_fields(layout: Layout, form: Form, needs: Sequence[Need], has: HasColumn) -> list[str]:
@@ -77,16 +92,27 @@ def _needs(
         if field not in columns:
             continue
         kind, texts = marker.kind_given(given), columns[field]
-        if is_long and field == "models":
-            yield Need((field,), "value", tuple(texts), kind)
-        elif marker.shape == "column":
+        if marker.shape == "column":
             yield Need((field,), field, tuple(texts), kind)
+        elif marker.shape == "matrix":
+            yield Need((field,), field, tuple(listed(texts, has)), kind, is_matrix=True)
+        elif is_long and field == "models":
+            yield Need((field,), "value", tuple(texts), kind, by_model=True)
+        elif field == "models" or kind is Kind.NAMES or not layout.has_models:
+            yield from (Need((field, name), field, (name,), kind) for name in listed(texts, has))
         else:
-            names = [name for text in texts for name in ([text] if has(text) else split_list(text) or [text])]
-            if marker.shape == "matrix":
-                yield Need((field,), field, tuple(names), kind, is_matrix=True)
-            else:
-                yield from (Need((field, name), field, (name,), kind) for name in names)
+            models = [] if is_long else listed(columns["models"], has)
+            yield from _beside_models(field, listed(texts, has), models, kind)
+
+
+def _beside_models(field: str, names: list[str], models: list[str], kind: Kind) -> list[Need]:
+    """A field such as `human`, which has a column for each model, or one column beside `value`."""
+    if len(names) != (len(models) or 1):
+        cure = f"one for each of the {len(models)} models, in their order" if models else "one, beside value"
+        raise InvalidInputError(field, f"{field} names {len(names)} column(s). Name {cure}.")
+    if not models:
+        return [Need((field,), field, tuple(names), kind, by_model=True)]
+    return [Need((field, model), field, (name,), kind) for model, name in zip(models, names, strict=True)]
 
 
 def _default_fields(layout: Layout, form: Form, has: HasColumn) -> list[str]:
@@ -96,7 +122,7 @@ def _default_fields(layout: Layout, form: Form, has: HasColumn) -> list[str]:
     given = {*form.columns, *form.labels} | {
         name for name, value in form.values.items() if name not in declared or value != declared[name].default
     }
-    if layout.has_models and (form.options.value or form.options.model):
+    if layout.has_models and form.texts.keys() & {"value", "model", "names"}:
         given.add("models")
     needed = [name for name in layout.per_row if declared[name].is_required()]
     needed += getattr(model, "needed_columns", lambda _: ())(form.values)

@@ -3,7 +3,7 @@
 from evalsure.operation import Operation
 from evalsure.uploads.example import example_form
 from evalsure.uploads.layout import FormField, Layout, Role, Schema, layout_of, option_fields
-from evalsure.uploads.options import READER_OPTIONS
+from evalsure.uploads.options import PREVIEW_OPTIONS
 
 _FILE: Schema = {"type": "string", "format": "binary"}
 _TEXT: Schema = {"type": "string"}
@@ -39,7 +39,7 @@ def form_schema(operation: Operation) -> Schema | None:
     return {
         "title": operation.request.__name__.removesuffix("Request") + "Form",
         "type": "object",
-        "properties": _files(layout) | fields,
+        "properties": _files(layout) | _truth(layout) | fields,
         "required": [*layout.file_fields, *required],
         "additionalProperties": False,
     }
@@ -47,7 +47,7 @@ def form_schema(operation: Operation) -> Schema | None:
 
 def preview_schema() -> Schema:
     """The JSON schema of the preview's multipart form."""
-    options = {name: _property(option_fields()[name]) for name in READER_OPTIONS}
+    options = {name: _property(option_fields()[name]) for name in PREVIEW_OPTIONS}
     return {
         "title": "PreviewForm",
         "type": "object",
@@ -65,6 +65,11 @@ def _files(layout: Layout) -> dict[str, Schema]:
         name: _FILE | {"description": f"The {f'{name} ' if layout.parts else ''}table: {_FORMATS}"}
         for name in layout.file_fields
     }
+
+
+def _truth(layout: Layout) -> dict[str, Schema]:
+    description = "One more table, paired by `id`, with `y_true` and the other columns that models share."
+    return {"truth": _FILE | {"description": description}} if layout.takes_truth else {}
 
 
 def _property(field: FormField) -> Schema:

@@ -7,97 +7,105 @@ from typing import Any
 import numpy as np
 
 from evalsure.schemas.columns import Kind
-from evalsure.stats.arrays import Flags, Ints
+from evalsure.stats.arrays import Ints
 from evalsure.stats.errors import FieldPath, InvalidInputError, quote
 from evalsure.stats.labels import Labels
 from evalsure.stats.results import Caveat
-from evalsure.tables import Table
 from evalsure.uploads.conversion import Stack, convert
-from evalsure.uploads.form import Form
-from evalsure.uploads.frame import Frame
-from evalsure.uploads.keys import Keys, read_keyed
+from evalsure.uploads.grid import Grid
+from evalsure.uploads.keys import read_keyed
 from evalsure.uploads.needs import Need
 from evalsure.uploads.places import Places
+from evalsure.uploads.plan import Plan
 from evalsure.uploads.upload import Arrays, Origin
 
 
-def read_paired(tables: Sequence[Table], needs: Sequence[Need], form: Form, *, is_long: bool) -> Arrays:
-    """One row for each id. A model's values are averaged over its repeats; all else must agree."""
-    frames, keys = read_keyed(tables, needs, form, is_long=is_long)
-    complete = [frame.complete_rows(form) for frame in frames]
+def read_paired(plan: Plan, needs: Sequence[Need]) -> Arrays:
+    """One row for each id. A model's scores are combined over its repeats; all else must agree."""
+    frames, keys = read_keyed(plan, [*plan.guards, *needs])
+    complete = [frame.complete_rows(plan.form) for frame in frames]
     frames = [frame.keep(rows) for frame, rows in zip(frames, complete, strict=True)]
-    stacked, caveats = convert(
-        [Stack(n.path, n, [frame.columns[n] for frame in frames]) for n in needs], form
+    stacks = [Stack(n.path, n, [frame.columns[n] for frame in frames]) for n in (*plan.guards, *needs)]
+    stacked, caveats = convert(stacks, plan.form)
+    grid = Grid(keys, np.concatenate(complete))
+    values: dict[FieldPath, Any] = dict(stacked)
+    origins: dict[FieldPath, Origin] = {}
+    for stack in stacks:
+        need, column = stack.need, values.pop(stack.path)
+        origin = Origin(need.field, need.names, Places(piece[0] for piece in stack.pieces))
+        is_own_score = need.kind in (Kind.VALUES, Kind.NULLABLE) and not plan.is_long
+        is_combined = is_own_score or (need.by_model and not need.is_label)
+        combined = _combined(column, grid, origin, plan) if is_combined else None
+        if combined is None:
+            _check_agreement(column, grid, need, origin, plan.guards.get(need))
+        if need in plan.guards:
+            continue
+        for model, name in enumerate(keys.models.names if need.by_model else [""]):
+            path, rows = (*need.path, str(name)) if need.by_model else need.path, grid.first_rows[model]
+            values[path] = _take(column, rows) if combined is None else combined[model]
+            origins[path] = _at_rows(origin, rows)
+    return Arrays(values, origins, [*caveats, *_caveats(grid)])
+
+
+def _combined(scores: Any, grid: Grid, origin: Origin, plan: Plan) -> Any:
+    how, k = plan.form.options.repeats, plan.form.options.at or 1
+    if how in ("error", "mean"):
+        return grid.means(scores)
+    if (other := (scores != 0) & (scores != 1)).any():
+        row = int(other.argmax())
+        raise InvalidInputError(
+            origin.field,
+            f"At {origin.places([row])[0]}, column {quote(origin.columns[0])}: repeats={how} takes attempts "
+            f"that are right (1) or wrong (0), not {scores[row]:g}. Make it one of those with value_map, or "
+            "set repeats=mean.",
+        )
+    attempts = grid.counts
+    if attempts.min() < k:
+        row = int(grid.first_rows.flat[attempts.argmin()])
+        raise InvalidInputError(
+            "at",
+            f"at is {quote(k)}, but id {grid.id_at(row)} has {attempts.min()} attempt(s), the first at "
+            f"{origin.places([row])[0]}. Lower at, or run more attempts.",
+        )
+    # The chance that k attempts, drawn without replacement, are all wrong or all right.
+    alike, chance = grid.sums(scores if how == "all_at_k" else 1 - scores), np.ones(attempts.shape)
+    for drawn in range(k):
+        chance *= np.maximum(alike - drawn, 0) / (attempts - drawn)
+    return chance if how == "all_at_k" else 1 - chance
+
+
+def _check_agreement(column: Any, grid: Grid, need: Need, origin: Origin, cure: str | None) -> None:
+    rows = grid.disagreement(column.codes if isinstance(column, Labels) else column, by_model=need.by_model)
+    if rows is None:
+        return
+    (first, second), found = origin.places(rows), [quote(_cell(column, row)) for row in rows]
+    usual = "Labels can't be averaged: keep one row with where" if need.by_model else "Make them agree"
+    raise InvalidInputError(
+        need.field,
+        f"For id {grid.id_at(rows[1])}, column {quote(need.names[0])} is {found[0]} at {first} but "
+        f"{found[1]} at {second}. {cure or f'{usual}, or check that id tells the examples apart.'}",
     )
-    grid = _Grid(keys, np.concatenate(complete), frames)
-    if grid.n_unpaired and len(keys.models) > 1:
+
+
+def _caveats(grid: Grid) -> list[Caveat]:
+    caveats, counts, models = [], grid.counts, grid.keys.models.names
+    if grid.n_unpaired and len(models) > 1:
         message = (
-            f"{grid.n_unpaired} of {keys.ids.n_levels} ids were left out for every model, because blanks "
+            f"{grid.n_unpaired} of {grid.keys.ids.count} ids were left out for every model, because blanks "
             "left one model without a value for them."
         )
         caveats.append(Caveat("rows_dropped", message))
-    values: dict[FieldPath, Any] = dict(stacked)
-    origins: dict[FieldPath, Origin] = {}
-    for need in needs:
-        origin = Origin(need.field, need.names, grid.places)
-        by_model = is_long and need.path == ("models",)
-        is_averaged = need.kind is Kind.VALUES or (by_model and not need.is_label)
-        column = values.pop(need.path)
-        means = grid.means(column) if is_averaged else None
-        if means is None:
-            grid.check_agreement(column, need, by_model=by_model)
-        for model, name in enumerate(keys.models if by_model else [""]):
-            path, rows = (*need.path, name) if by_model else need.path, grid.first_rows[model]
-            values[path] = _take(column, rows) if means is None else means[model]
-            origins[path] = _at_rows(origin, rows)
-    return Arrays(values, origins, caveats)
-
-
-class _Grid:
-    """The complete rows, arranged by model and by id."""
-
-    def __init__(self, keys: Keys, complete: Flags, frames: Sequence[Frame]) -> None:
-        self.places = Places(next(iter(frame.columns.values()))[0] for frame in frames)
-        self._id_names, self._shape = keys.ids.levels, (len(keys.models), keys.ids.n_levels)
-        self._ids, self._cells = keys.ids.codes[complete], keys.cells[complete]
-        self._counts = self._sums(None)
-        paired = self._counts.all(axis=0)
-        self.n_unpaired = int((~paired).sum())
-        if not paired.any():
-            raise InvalidInputError("id", "No id has a value for every model. Fill in the blanks.")
-        first = np.zeros(self._counts.size, np.int64)
-        first[self._cells[::-1]] = np.arange(len(self._cells))[::-1]
-        self._first = first.reshape(self._shape)
-        # The files' own order where they share one. Else the ids', so that no file's order matters.
-        ids = np.flatnonzero(paired)
-        in_order = ids[np.argsort(self._first[0, ids])]
-        self._order = in_order if (np.diff(self._first[:, in_order]) > 0).all() else ids
-        self._is_paired = paired[self._ids]
-        self.first_rows = self._first[:, self._order]
-
-    def means(self, values: Any) -> Any:
-        rows = self._counts[:, self._order]
-        return values[self.first_rows] if rows.max() == 1 else self._sums(values)[:, self._order] / rows
-
-    def check_agreement(self, column: Any, need: Need, *, by_model: bool) -> None:
-        cells = column.codes if isinstance(column, Labels) else column
-        leaders = self._first.ravel()[self._cells] if by_model else self._first[0, self._ids]
-        differs = (cells != cells[leaders]).reshape(len(cells), -1).any(axis=1) & self._is_paired
-        if not differs.any():
-            return
-        row = int(differs.argmax())
-        rows = [int(leaders[row]), row]
-        (first, second), found = self.places(rows), [quote(_cell(column, row)) for row in rows]
-        shared_id = self._id_names[self._ids[[row]]].tolist()[0]
-        cure = "Labels can't be averaged: keep one row with where" if by_model else "Make them agree"
-        raise InvalidInputError(
-            need.field,
-            f"For id {quote(shared_id)}, column {quote(need.names[0])} is {found[0]} at {first} but "
-            f"{found[1]} at {second}. {cure}, or check that id tells the examples apart.",
+    if (unequal := counts.min(axis=0) < counts.max(axis=0)).any():
+        at = int(unequal.argmax())
+        own = counts[:, at]
+        few, many = (f"{own[model]} for {quote(models[model])}" for model in (own.argmin(), own.argmax()))
+        message = (
+            f"The models have unequal numbers of repeats on {unequal.sum()} of {len(unequal)} ids: id "
+            f"{grid.id_at(grid.first_rows[0, at])} has {few} and {many}. Fewer repeats give a noisier score, "
+            "and a biased one if the missing repeats failed. Run each model as often."
         )
-
-    def _sums(self, values: Any) -> Any:
-        return np.bincount(self._cells, values, self._shape[0] * self._shape[1]).reshape(self._shape)
+        caveats.append(Caveat("unequal_repeats", message))
+    return caveats
 
 
 def _take(column: Any, rows: Ints) -> Any:

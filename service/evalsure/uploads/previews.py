@@ -1,7 +1,8 @@
 """A file's columns and first rows, for a person about to choose among them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,13 +13,14 @@ from evalsure.schemas.base import ResultWarning
 from evalsure.schemas.tables import ColumnPreview, TablePreview
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.results import distinct
-from evalsure.tables import Column, Wanted, blank_numbers, read_numbers, read_times
+from evalsure.tables import Column, Table, Wanted, blank_numbers, read_numbers, read_times
 from evalsure.tables.column import Cells, as_texts, matching
+from evalsure.uploads import sources
 from evalsure.uploads.files import check_files, open_files
-from evalsure.uploads.form import parse_form
+from evalsure.uploads.form import gather, parse_form
 from evalsure.uploads.layout import option_fields
 from evalsure.uploads.multipart import UploadedFile
-from evalsure.uploads.options import READER_OPTIONS
+from evalsure.uploads.options import PREVIEW_OPTIONS
 
 _ROWS = 8
 _VALUES = 20
@@ -30,9 +32,10 @@ _MAX_CHARACTERS = 200
 def preview_file(
     fields: Sequence[tuple[str, str]], files: Sequence[UploadedFile], limits: Limits
 ) -> TablePreview:
-    form = parse_form(fields, {}, {name: option_fields()[name] for name in READER_OPTIONS})
-    check_files(files, ("file",), limits, several=False)
-    (table,) = open_files(files, form.options, Wanted(), limits)
+    form = parse_form(gather(fields, PREVIEW_OPTIONS), {}, option_fields())
+    check_files(files, ("file",), ("file",), several=False)
+    opener = partial(sources.open_file, form.options.source)
+    (table,) = open_files(files, form, Wanted(), limits, opener, is_preview=True).tables
     positions = [at for at, name in enumerate(table.names) if name]
     if not positions:
         raise table.source.unreadable("has no named column. Give it a header.")
@@ -41,36 +44,57 @@ def preview_file(
             f"Only the first {_MAX_COLUMNS:,} of {len(positions):,} columns are shown. Any can be named."
         )
         table.warn("columns_not_shown", message)
-    block = table.read(positions[:_MAX_COLUMNS])
-    if not len(block.cells[0]):
-        raise table.source.unreadable("has a header but no rows. Send at least one row under it.")
-    columns = [
-        Column(table, table.names[at], "file", cells, block.records)
-        for at, cells in zip(positions, block.cells, strict=False)
-    ]
+    n_rows, seen = _scan(table, positions[:_MAX_COLUMNS])
     return TablePreview(
         file=table.source.name,
         format=table.format,
-        n_rows=len(columns[0]),
-        columns=list(map(_describe, columns)),
-        rows=[list(row) for row in zip(*(_texts(column.cells[:_ROWS]) for column in columns), strict=True)],
+        n_rows=n_rows,
+        columns=[column.described() for column in seen],
+        rows=[list(row) for row in zip(*(column.head for column in seen), strict=True)],
         warnings=list(map(ResultWarning.model_validate, distinct(table.caveats))),
     )
 
 
-def _describe(column: Column) -> ColumnPreview:
-    values: dict[str, None] = {}
-    step = _GUESS_ROWS if column.is_list else 16 * _GUESS_ROWS
-    for start in range(0, len(column), step):
-        piece = column.cells.slice(start, step)
-        found = piece if column.is_list else pc.unique(piece)
-        values |= dict.fromkeys(filter(None, _texts(found[: _VALUES + 2])))
-        if len(values) > _VALUES:
-            break
-    head = replace(column, stored=column.cells[:_GUESS_ROWS], records=None)
-    return ColumnPreview(
-        name=column.name, kind=_kind(head), values=list(values)[:_VALUES], more_values=len(values) > _VALUES
-    )
+@dataclass
+class _Seen:
+    """What the rows so far have shown of a column."""
+
+    name: str
+    kind: str = "empty"
+    head: list[str] = field(default_factory=list)
+    values: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def is_enough(self) -> bool:
+        return len(self.values) > _VALUES
+
+    def add(self, column: Column) -> None:
+        self.head += _texts(column.cells[: _ROWS - len(self.head)])
+        if self.kind == "empty":
+            records = None if column.records is None else column.records[:_GUESS_ROWS]
+            self.kind = _kind(replace(column, stored=column.cells[:_GUESS_ROWS], records=records))
+        step = _GUESS_ROWS if column.is_list else 16 * _GUESS_ROWS
+        for start in range(0, len(column), step):
+            piece = column.cells.slice(start, step)
+            found = piece if column.is_list else pc.unique(piece)
+            self.values |= dict.fromkeys(filter(None, _texts(found[: _VALUES + 2])))
+            if self.is_enough:
+                break
+
+    def described(self) -> ColumnPreview:
+        values = list(self.values)[:_VALUES]
+        return ColumnPreview(name=self.name, kind=self.kind, values=values, more_values=self.is_enough)
+
+
+def _scan(table: Table, positions: list[int]) -> tuple[int, list[_Seen]]:
+    """A column is read no further than it takes to describe it."""
+    n_rows, seen = 0, {position: _Seen(table.names[position]) for position in positions}
+    for block in table.scan(positions):
+        n_rows += len(block.stored[0]) if block.records is None else len(block.records)
+        for position, cells in zip(positions, block.stored, strict=True):
+            seen[position].add(Column(table, table.names[position], "file", cells, block.records))
+        positions[:] = [position for position in positions if not seen[position].is_enough]
+    return n_rows, list(seen.values())
 
 
 def _texts(cells: Cells) -> list[str]:

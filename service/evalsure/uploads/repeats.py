@@ -1,59 +1,76 @@
-"""The error for an id that occurs twice, which names the columns that tell its rows apart."""
+"""The error for an id that occurs twice. Its cure depends on the columns that tell the rows apart."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from evalsure.stats.arrays import Ints
 from evalsure.stats.errors import InvalidInputError, list_some, quote
-from evalsure.stats.labels import Labels
 from evalsure.tables import Table
 from evalsure.tables.column import as_texts
-from evalsure.uploads.places import Places
+from evalsure.uploads.ids import Ids
 
-_MAX_PAIRS = 50
-_MAX_COLUMNS = 100
+_MAX_ROWS, _MAX_COLUMNS = 200, 100
+_COUNTS_REPEATS = re.compile(
+    r"(?i)(?:.*[\W_])?(?:epoch|repeat|repetition|replicate|rep|attempt|trial|try|seed|run|sample|rollout)"
+    r"(?:[\W_]?(?:id|idx|index|no|num|number))?"
+)
 
 
-def repeated_id(cells: Ints, ids: Labels, places: Places, used: Collection[str]) -> InvalidInputError:
-    """`cells` holds each row's model and id as one number."""
-    order = np.argsort(cells, kind="stable")
-    twice = np.flatnonzero(np.diff(cells[order]) == 0)
-    twice = twice[np.argsort(order[twice + 1])[:_MAX_PAIRS]]
-    pairs = [(int(order[at]), int(order[at + 1])) for at in twice]
-    first, second = places(pairs[0])
-    found = [(places.record(one), places.record(other)) for one, other in pairs]
-    table = found[0][0][0]
-    records = [(one[1], other[1]) for one, other in found if one[0] is table and other[0] is table]
-    telling = _telling_columns(table, records, used) if records else {}
-    if telling:
-        name, values = next(iter(telling.items()))
-        cure = (
-            f"The rows differ in {list_some(telling)}. Keep one kind with where, such as "
-            f"{quote(f'{name}={values[0]}')}, or set repeats=mean to average them."
-        )
-    else:
-        cure = "No other column tells the rows apart. Remove the copies, or set repeats=mean to average them."
-    repeated = ids.levels[ids.codes[[pairs[0][0]]]].tolist()[0]
-    return InvalidInputError(
-        "id", f"The id {quote(repeated)} occurs at {first} and again at {second}. {cure}"
+def repeated_id(cells: Ints, ids: Ids, scores: Collection[str], *, can_repeat: bool) -> InvalidInputError:
+    """`cells` holds each row's model and id as one number. `scores` are columns that may well differ."""
+    _, first_rows, codes, counts = np.unique(
+        cells, return_index=True, return_inverse=True, return_counts=True
     )
+    rows = np.flatnonzero(counts[codes] > 1)
+    rows = rows[np.argsort(first_rows[codes[rows]], kind="stable")][:_MAX_ROWS]
+    found, own_cells = [ids.places.record(row) for row in rows.tolist()], cells[rows].tolist()
+    texts = _texts(found, scores)
+    told = {name: len(set(zip(own_cells, own, strict=True))) for name, own in texts.items()}
+    # Columns with few values come first: a task, a filter or an epoch, ahead of a model's answer.
+    telling = sorted(
+        (name for name, count in told.items() if count > len(set(own_cells))),
+        key=lambda name: (len(set(texts[name])) / told[name], -told[name]),
+    )
+    counters = [name for name in telling if _COUNTS_REPEATS.fullmatch(name)]
+    # Averaging is offered only where a repeat's number explains every collision.
+    if can_repeat and (name := next((name for name in counters if told[name] == len(rows)), None)):
+        cure = (
+            f"The rows differ in {quote(name)}. Set repeats=mean to average them, or keep one with where, "
+            f"such as {quote(f'{name}={texts[name][0]}')}."
+        )
+    elif telling:
+        name, *others = sorted(telling, key=counters.__contains__)
+        cure = (
+            f"The rows differ in {list_some([name, *others[:3]])}. If they are different examples, set id to "
+            f"{quote(','.join([name, *ids.columns]))}. If they are versions of one, keep one kind with "
+            f"where, such as {quote(f'{name}={texts[name][0]}')}."
+        )
+    elif found[0][0] is not found[1][0]:
+        cure = "If the files hold different examples, add a column that says which, and name it in id too."
+    else:
+        cure = "No other column tells the rows apart. Remove the copies"
+        cure += ", or set repeats=mean if they are attempts at one example." if can_repeat else "."
+    first, second = ids.places(rows[:2].tolist())
+    message = f"The id {ids.at(rows[0])} occurs at {first} and again at {second}."
+    return InvalidInputError("id", f"{message} {cure}")
 
 
-def _telling_columns(
-    table: Table, pairs: list[tuple[int, int]], used: Collection[str]
-) -> dict[str, list[str]]:
-    """The columns that differ within the most pairs, those with few values first: a filter, an epoch."""
-    positions = [at for at, name in enumerate(table.names) if name and name not in used][:_MAX_COLUMNS]
-    if not positions:
-        return {}
-    block = table.read(positions)
-    records = np.array(pairs).ravel()
-    rows = records if block.records is None else np.searchsorted(block.records, records)
-    ranked = []
-    for position, cells in zip(positions, block.cells, strict=True):
-        texts = [as_texts(cells.slice(row, 1))[0] for row in rows.tolist()]
-        differing = sum(one != other for one, other in zip(texts[::2], texts[1::2], strict=True))
-        if differing:
-            ranked.append((-differing, len(set(texts)), position, texts))
-    return {table.names[at]: texts for worst, _, at, texts in sorted(ranked) if worst == min(ranked)[0]}
+def _texts(found: Sequence[tuple[Table, int]], left_out: Collection[str]) -> dict[str, list[str]]:
+    """The records' cells, by column."""
+    texts: dict[str, list[str]] = {}
+    for table in dict.fromkeys(table for table, _ in found):
+        wanted = {record: at for at, (owner, record) in enumerate(found) if owner is table}
+        positions = [at for at, name in enumerate(table.names) if name and name not in left_out]
+        del positions[_MAX_COLUMNS:]
+        for block in table.scan(positions) if positions else ():
+            records = np.arange(len(block.stored[0])) if block.records is None else block.records
+            rows = np.flatnonzero(np.isin(records, list(wanted)))
+            for position, cells in zip(positions, block.stored, strict=True):
+                column = texts.setdefault(table.names[position], [""] * len(found))
+                for record, text in zip(records[rows].tolist(), as_texts(cells.take(rows)), strict=True):
+                    column[wanted[record]] = text
+            if records[-1] >= max(wanted):
+                break
+    return texts

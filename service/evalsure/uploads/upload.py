@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evalsure.stats.errors import Fault, FieldPath, InvalidInputError, quote
+from evalsure.stats.reading import UNREAD, Reading
 from evalsure.stats.results import Caveat, Caveats
 
 
@@ -34,6 +35,12 @@ class Upload:
     """The request's fields, with arrays for the per-row ones."""
     caveats: Caveats = ()
     origins: Mapping[FieldPath, Origin] = field(default_factory=dict)
+    inputs: Reading = UNREAD
+    """Which files, columns and rows were read."""
+
+    @property
+    def reading(self) -> Reading:
+        return replace(self.inputs, caveats=self.caveats)
 
     def locate(self, error: InvalidInputError) -> InvalidInputError:
         """The error as the form's sender sees it: with the line and column in place of a row's index."""

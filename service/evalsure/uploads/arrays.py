@@ -1,0 +1,83 @@
+"""A plan's columns, read as the arrays of the request's per-row fields."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from evalsure.schemas.columns import Kind
+from evalsure.stats.errors import Fault, InvalidInputError, list_some, quote
+from evalsure.tables import Table
+from evalsure.uploads import sources
+from evalsure.uploads.conversion import Stack, convert
+from evalsure.uploads.frame import Frame
+from evalsure.uploads.needs import Need, deciding_fields, needs_of
+from evalsure.uploads.pairing import read_paired
+from evalsure.uploads.places import Places
+from evalsure.uploads.plan import Plan
+from evalsure.uploads.upload import Arrays, Origin
+
+
+def read_arrays(plan: Plan) -> Arrays:
+    if not plan.needs:
+        return _row_count(plan, plan.files.tables[0])
+    if deciding := deciding_fields(plan.layout, plan.form, plan.needs, plan.files.has):
+        return _with_or_without(deciding, plan)
+    return _read(plan, plan.needs)
+
+
+def _read(plan: Plan, needs: list[Need]) -> Arrays:
+    if (n_named := sum(len(need.path) > 1 for need in needs)) > 2 * plan.limits.max_models:
+        raise plan.limits.exceeded("max_models", f"The form names {n_named:,} columns", "Send a shortlist.")
+    if plan.is_keyed:
+        return read_paired(plan, needs)
+    stacks = [stack for table in plan.files.tables for stack in _stacks(plan, table, needs)]
+    values, caveats = convert(stacks, plan.form)
+    origins = {s.path: Origin(s.need.field, s.need.names, Places(s.columns[:1])) for s in stacks}
+    return Arrays(values, origins, caveats)
+
+
+def _stacks(plan: Plan, table: Table, needs: list[Need]) -> Iterator[Stack]:
+    questions = sources.questions_in(table, plan.form)
+    whole = Frame.read(table, [*needs, *questions.values()], plan.where)
+    for tool, need in questions.items():
+        sources.warn_of_repeats(tool, whole.columns[need][0])
+    # Where columns are not paired, a blank in one says nothing about the cell beside it.
+    is_unpaired = getattr(plan.layout.request, "unpaired", False)
+    part = (table.source.form_field,) if plan.layout.parts else ()
+    for frame in [whole.only([need]) for need in needs] if is_unpaired else [whole.only(needs)]:
+        for need, columns in frame.keep(frame.complete_rows(plan.form)).columns.items():
+            yield Stack((*part, *need.path), need, [columns])
+
+
+def _with_or_without(fields: list[str], plan: Plan) -> Arrays:
+    """A column such as y_true is read unasked only from `truth`, or where the others need it."""
+    if plan.files.truth is None:
+        with suppress(InvalidInputError):
+            arrays, name = _read(plan, plan.needs), fields[0]
+            plan.files.tables[0].warn(
+                "unused_column",
+                f"The column {quote(name)} was not read, so {list_some(n.names[0] for n in plan.needs)} were "
+                f"taken as numbers, not as labels. If they are predicted labels, set {name}={name}.",
+            )
+            return arrays
+    return _read(plan, needs_of(plan.layout, plan.form, plan.files.has, is_long=plan.is_long, also=fields))
+
+
+def _row_count(plan: Plan, table: Table) -> Arrays:
+    """With no column in use, a file can still say how many rows there are to split."""
+    layout, form = plan.layout, plan.form
+    is_free = "n" in layout.fields and not any("n" in choice.fields for choice in layout.request.forms)
+    countable = [name for name in table.names if name]
+    if is_free and "n" not in form.values and countable:
+        frame = Frame.read(table, [Need(("n",), "file", (countable[0],), Kind.NAMES)], plan.where)
+        for name in filter(table.has, layout.per_row):
+            table.warn(
+                "unused_column", f"The column {quote(name)} was not read. To use it, set {name}={name}."
+            )
+        return Arrays({("n",): len(frame)}, {}, ())
+    rivals = [name for choice in layout.request.forms for name in choice.fields if name in form.values]
+    instead = f", in place of {' and '.join(rivals)}" if rivals else ""
+    message = (
+        f"The form uses no column of {quote(table.source.name)}. Set {' or '.join(layout.per_row)}{instead}. "
+        f"Its columns are {list_some(countable)}."
+    )
+    raise InvalidInputError.of(Fault((name,), message) for name in [next(iter(layout.per_row)), *rivals])

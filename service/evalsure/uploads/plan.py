@@ -1,0 +1,94 @@
+"""What a form asks of its files, settled before any cell is read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from evalsure.limits import Limits
+from evalsure.schemas.columns import Kind
+from evalsure.stats.results import Caveat
+from evalsure.uploads.files import Files
+from evalsure.uploads.form import Form, listed
+from evalsure.uploads.layout import Layout
+from evalsure.uploads.needs import Need, needs_of
+from evalsure.uploads.where import Where
+
+
+def is_long(layout: Layout, form: Form, n_files: int) -> bool:
+    """Whether the models are told apart by file or by a column's cells, and not by a column each."""
+    says_so = not form.texts.keys().isdisjoint(("value", "model", "names", "source"))
+    return layout.has_models and (n_files > 1 or says_so)
+
+
+@dataclass(frozen=True)
+class Plan:
+    layout: Layout
+    form: Form
+    files: Files
+    where: Where
+
+    @property
+    def limits(self) -> Limits:
+        return self.files.tables[0].source.budget.limits
+
+    @property
+    def is_long(self) -> bool:
+        return is_long(self.layout, self.form, len(self.files.tables))
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether rows are paired, or checked, by id."""
+        has_ids = "id" in self.form.texts or self.form.options.repeats != "error"
+        return self.is_long or has_ids or self.files.truth is not None
+
+    @cached_property
+    def needs(self) -> list[Need]:
+        return needs_of(self.layout, self.form, self.files.has, is_long=self.is_long)
+
+    @cached_property
+    def id_needs(self) -> list[Need]:
+        names = listed(self.form.texts.get("id", ["id"]), self.files.has) if self.is_keyed else []
+        return [Need(("id", name), "id", (name,), Kind.NAMES) for name in dict.fromkeys(names)]
+
+    @cached_property
+    def model_needs(self) -> list[Need]:
+        column = self.form.options.model
+        return [Need(("model",), "model", (column,), Kind.NAMES)] if column else []
+
+    @cached_property
+    def guards(self) -> dict[Need, str]:
+        """The form's, as columns to read."""
+        cures = self.form.guards
+        return {Need(("id", name), "file", (name,), Kind.NAMES): cure for name, cure in cures.items()}
+
+    def idle_options(self) -> dict[str, str]:
+        """The options that can change nothing, whatever the files hold, each with the reason."""
+        options, texts = self.form.options, self.form.texts
+        fills, has_scores = options.missing == "fill", any(need.is_score for need in self.needs)
+        is_at_k = options.repeats in ("pass_at_k", "all_at_k")
+        is_paired = self.is_long or self.files.truth is not None
+        rules = {
+            "missing": (fills and not has_scores, "fill is for scores, and this request has none"),
+            "fill_value": ("fill_value" in texts and not (fills and has_scores), "it is for missing=fill"),
+            "repeats": (is_at_k and not has_scores, "it is for scores that are right or wrong"),
+            "at": (options.at and not (is_at_k and has_scores), "it is for repeats=pass_at_k or all_at_k"),
+            "unmatched": (
+                options.unmatched == "drop" and not is_paired,
+                "it is for a file per model, a long table or truth, whose rows are paired by id",
+            ),
+            "names": ("names" in texts and options.model, f"the column {options.model!r} names the models"),
+            "value": ("value" in texts and not self.is_long, "without source, values names the column"),
+        }
+        return {name: reason for name, (is_idle, reason) in rules.items() if is_idle}
+
+    def unused_options(self) -> list[Caveat]:
+        """As `idle_options`, for the released ones, which only warn."""
+        kinds = {need.kind for need in self.needs}
+        rules = {
+            "value_map": (kinds <= {Kind.CLASSES, Kind.NAMES, Kind.TIMES}, "numbers"),
+            "date_order": (Kind.TIMES not in kinds, "times"),
+        }
+        return [
+            Caveat("unused_field", f"{name} changes nothing, as no column is read as {what}. Leave it out.")
+            for name, (is_idle, what) in rules.items()
+            if is_idle and name in self.form.texts
+        ]

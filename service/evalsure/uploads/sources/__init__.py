@@ -1,0 +1,91 @@
+"""The tools whose files are read as they are. Each one's module maps its layout onto the form's fields."""
+
+from dataclasses import replace
+from typing import Protocol
+
+from evalsure.schemas.columns import Kind
+from evalsure.stats.errors import InvalidInputError, list_some, quote
+from evalsure.tables import Column, Source, Table, open_table
+from evalsure.tables.column import encode
+from evalsure.uploads.files import Files
+from evalsure.uploads.form import Form, parse_form
+from evalsure.uploads.layout import Layout
+from evalsure.uploads.needs import Need
+from evalsure.uploads.sources import cv_results, inspect_ai, lm_eval, promptfoo, trec
+from evalsure.uploads.sources.implied import Implied
+from evalsure.uploads.where import Where
+
+
+class _Tool(Protocol):
+    def fits(self, layout: Layout) -> bool:
+        """Whether the route can use such files."""
+
+    def open_log(self, content: bytes | memoryview, source: Source) -> Table: ...
+
+    def imply(self, layout: Layout, form: Form, files: Files) -> Implied: ...
+
+
+_TOOLS: dict[str, _Tool] = {
+    "lm-eval": lm_eval,
+    "inspect": inspect_ai,
+    "promptfoo": promptfoo,
+    "cv_results": cv_results,
+    "trec": trec,
+}
+_OWN_KEYS = {"lm-eval": lm_eval.KEYS, "inspect": inspect_ai.KEYS, "promptfoo": promptfoo.KEYS}
+"""The fields that give a tool's records away. The first names the question."""
+
+
+def check_route(tool: str | None, layout: Layout) -> None:
+    if tool and not _TOOLS[tool].fits(layout):
+        usable = list_some(name for name, other in _TOOLS.items() if other.fits(layout))
+        raise InvalidInputError("source", f"This route has no use for {tool}. Use compare, or send {usable}.")
+
+
+def open_file(tool: str | None, content: bytes | memoryview, source: Source) -> Table:
+    """A `truth` file is the user's own table, but for TREC's judgements."""
+    if tool and (source.form_field != "truth" or tool == "trec"):
+        return _TOOLS[tool].open_log(content, source)
+    return open_table(content, source)
+
+
+def apply(layout: Layout, form: Form, files: Files, where: Where) -> tuple[Form, Files]:
+    """The form with what its source implies, and the files that are left once `where` has chosen tasks."""
+    tables = [table for table in files.tables if where.admits(table)]
+    if not tables:
+        found = {f"{name}={text}": None for table in files.tables for name, text in table.constants.items()}
+        raise InvalidInputError("where", f"where leaves out every file. They have {list_some(found)}.")
+    texts = dict(form.texts)
+    # A route without models calls its one column of scores `values`.
+    if "values" in texts and texts.setdefault("value", texts["values"]) != texts.pop("values"):
+        raise InvalidInputError("value", "value and values both name the column of scores. Send one.")
+    form = parse_form(texts, layout.fields, layout.options)
+    implied = _TOOLS[str(form.options.source)].imply(layout, form, replace(files, tables=tables))
+    known = {*layout.fields, *layout.options}
+    texts = {name: [text] for name, text in implied.fields.items() if name in known} | texts
+    if "value" in texts and not layout.has_models:
+        texts["values"] = texts.pop("value")
+    full = parse_form(texts, layout.fields, layout.options)
+    return replace(full, value_map={**implied.grades, **full.value_map}, guards=implied.guards), implied.files
+
+
+def questions_in(table: Table, form: Form) -> dict[str, Need]:
+    """By the tool whose fields a file has, its column of questions, unless the form allows for repeats."""
+    if table.format not in ("json", "jsonl") or form.columns.keys() & {"groups", "queries"}:
+        return {}
+    fields = {name.partition(".")[0] for name in table.names}
+    return {
+        tool: Need(("id",), tool, keys[:1], Kind.NAMES)
+        for tool, keys in _OWN_KEYS.items()
+        if fields.issuperset(keys) and keys[0] in table.names
+    }
+
+
+def warn_of_repeats(tool: str, questions: Column) -> None:
+    if not questions.is_list and (n_questions := len(encode(questions.cells)[1])) < len(questions):
+        questions.table.warn(
+            "source_unused",
+            f"{quote(questions.table.source.name)} has the fields that {tool} writes, and its "
+            f"{len(questions)} rows are of {n_questions} questions ({quote(questions.name)}). Each row was "
+            f"taken as an independent example, which overstates the evidence. Set source={tool}.",
+        )

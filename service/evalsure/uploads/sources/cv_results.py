@@ -1,0 +1,87 @@
+"""scikit-learn's `cv_results_` as a table: a row for each candidate, and a column for each split."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from evalsure.stats.errors import InvalidInputError, list_some, quote
+from evalsure.tables import Column, Source, Table, open_table
+from evalsure.tables.column import as_texts
+from evalsure.tables.in_memory import MemoryTable
+from evalsure.tables.numbers import read_with_blanks
+from evalsure.uploads.files import Files
+from evalsure.uploads.form import Form
+from evalsure.uploads.layout import Layout
+from evalsure.uploads.sources.implied import Implied
+
+_SPLIT = re.compile(r"split\d+_test_(.+)")
+
+
+def fits(layout: Layout) -> bool:
+    return layout.has_models and "design" in layout.fields
+
+
+def open_log(content: bytes | memoryview, source: Source) -> Table:
+    table = open_table(content, source)
+    if not _splits(table):
+        raise source.unreadable(
+            "has no column such as split0_test_score. Send pandas.DataFrame(search.cv_results_) as a file."
+        )
+    return table
+
+
+def imply(layout: Layout, form: Form, files: Files) -> Implied:
+    first = files.tables[0]
+    scorer = form.options.value or next(iter(_splits(first)))
+    tables = [_by_split(table, scorer, form) for table in files.tables]
+    fields = {"model": "params", "id": "split", "value": scorer, "design": "resampling"}
+    # scikit-learn negates its losses, so higher is better for every scorer.
+    fields["higher_is_better"] = "true"
+    # A random search may draw a candidate twice. A halving search scores it again on more data, by `iter`.
+    return Implied(replace(files, tables=tables), fields | ({} if first.has("iter") else {"repeats": "mean"}))
+
+
+def _splits(table: Table) -> dict[str, list[str]]:
+    by_scorer: dict[str, list[str]] = {}
+    for found in filter(None, map(_SPLIT.fullmatch, table.names)):
+        by_scorer.setdefault(found[1], []).append(found[0])
+    return by_scorer
+
+
+def _by_split(table: Table, scorer: str, form: Form) -> Table:
+    """A long table: a row for each candidate and split, with the columns that `where` names."""
+    splits = _splits(table)
+    if scorer not in splits or (len(splits) > 1 and not form.options.value):
+        message = f"{quote(table.source.name)} has the scorer(s) {list_some(splits)}. Set value to one."
+        raise InvalidInputError("value", message)
+    columns = Column.read(table, splits[scorer], "value")
+    scores = np.column_stack([read_with_blanks(column, {}, np.nan)[0] for column in columns])
+    names, kept = _candidates(table), np.arange(len(scores))
+    # Left to the pairing, one candidate that failed to fit would take every split from all the others.
+    failed = np.isnan(scores).any(axis=1)
+    if form.options.missing == "drop" and 0 < failed.sum() < len(failed):
+        kept = np.flatnonzero(~failed)
+        message = f"{failed.sum()} of {len(failed)} candidates failed on some split and were left out"
+        table.warn("rows_dropped", f"{message}, first {quote(names[failed.argmax()])}.")
+    rows, split = np.repeat(kept, len(columns)), np.tile(np.arange(len(columns)), len(kept))
+    named = [*["iter"] * table.has("iter"), *(each.column for each in form.where if table.has(each.column))]
+    cells = {name: Column.read(table, [name], "where")[0].cells.take(rows) for name in named}
+    own = {"params": pa.array(names).take(rows), "split": split, scorer: scores[rows, split]}
+
+    def places(records: Sequence[int]) -> list[str]:
+        return [f"split {split[at]} of candidate {quote(names[rows[at]])}" for at in records]
+
+    return MemoryTable(cells | {name: pa.chunked_array([own[name]]) for name in own}, table.source, places)
+
+
+def _candidates(table: Table) -> list[str]:
+    """As Python prints `params`. JSON and Parquet keep it as a nested field."""
+    nested = [name for name in table.names if name.startswith("params.")]
+    if not nested:
+        return as_texts(Column.read(table, ["params"], "file")[0].cells)
+    keys = [name.removeprefix("params.") for name in nested]
+    rows = zip(*(column.cells.to_pylist() for column in Column.read(table, nested, "file")), strict=True)
+    return [repr({k: value for k, value in zip(keys, row, strict=True) if value is not None}) for row in rows]

@@ -1,0 +1,97 @@
+"""The rows that `where` keeps. 1 equals 1.0, and true equals TRUE."""
+
+import re
+from collections.abc import Sequence
+from unicodedata import normalize
+
+import numpy as np
+
+from evalsure.stats.arrays import Flags
+from evalsure.stats.errors import InvalidInputError, list_some, quote
+from evalsure.stats.results import Caveat
+from evalsure.tables import Column, Table
+from evalsure.tables.column import as_texts, encode
+from evalsure.tables.names import loose
+from evalsure.uploads.form import Condition
+
+_FRACTION = re.compile(r"-?\d+[.,]\d+")
+
+
+class Where:
+    """Conditions on a request's files. Each value must occur in some file, and each file keep some row."""
+
+    def __init__(self, conditions: Sequence[Condition]) -> None:
+        self.conditions = conditions
+        self._met: set[Condition] = set()
+        self._if_unmet: dict[Condition, str] = {}
+
+    def admits(self, table: Table) -> bool:
+        """False for a whole file that is left out by its task or model."""
+        is_kept = True
+        for name, text in table.constants.items():
+            is_kept &= self._kept([each for each in self.conditions if loose(each.column) == name], [text])[0]
+        return is_kept
+
+    def rows(self, column: Column, conditions: Sequence[Condition], among: Flags) -> Flags:
+        """Those of the rows that meet the conditions on this column."""
+        column.reject_nested()
+        codes, distinct = encode(column.cells)
+        present = np.flatnonzero(np.bincount(codes[among]))
+        texts = as_texts(distinct.take(present))
+        is_kept = np.zeros(len(distinct), bool)
+        is_kept[present] = self._kept(conditions, texts)
+
+        def no_row_has(what: str) -> str:
+            return (
+                f"No {'row' if among.all() else 'remaining row'} of {quote(column.table.source.name)} has "
+                f"{what} in column {quote(column.name)}. Its values are {list_some(texts)}."
+            )
+
+        if not is_kept.any():
+            is_negated = any(each.is_negated for each in conditions)
+            what = "a value that where keeps" if is_negated else quote(conditions[0].value)
+            raise InvalidInputError("where", no_row_has(what))
+        for each in conditions:
+            self._if_unmet.setdefault(each, no_row_has(quote(each.value)))
+        _warn_of_spellings(column, conditions, texts)
+        kept: Flags = among & is_kept[codes]
+        return kept
+
+    def finish(self) -> list[Caveat]:
+        """A value that no row has may be misspelt. After `!=`, the file may as well be free of it."""
+        unmet = {each: message for each, message in self._if_unmet.items() if each not in self._met}
+        if wanted := [message for each, message in unmet.items() if not each.is_negated]:
+            raise InvalidInputError("where", wanted[0])
+        return [Caveat("unused_field", f"A != in where left nothing out. {each}") for each in unmet.values()]
+
+    def _kept(self, conditions: Sequence[Condition], texts: Sequence[str]) -> list[bool]:
+        keys = list(map(_key, texts))
+        present = set(keys)
+        self._met.update(each for each in conditions if _key(each.value) in present)
+        wanted = {_key(each.value) for each in conditions if not each.is_negated}
+        left_out = {_key(each.value) for each in conditions if each.is_negated}
+        return [(not wanted or key in wanted) and key not in left_out for key in keys]
+
+
+def _warn_of_spellings(column: Column, conditions: Sequence[Condition], texts: list[str]) -> None:
+    named = {_key(each.value) for each in conditions}
+    folded = set(map(_folded, named))
+    if near := [text for text in texts if (key := _key(text)) not in named and _folded(key) in folded]:
+        fate = "kept" if all(each.is_negated for each in conditions) else "left out"
+        column.table.warn(
+            "similar_labels",
+            f"Rows with {list_some(near)} in column {quote(column.name)} were {fate}, as where spells it in "
+            "another way. If they are the same, name that spelling too.",
+        )
+
+
+def _key(text: str) -> str:
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    whole, _, zeros = text.partition(".")
+    return whole if whole.lstrip("-").isdecimal() and not zeros.strip("0") else normalize("NFC", text)
+
+
+def _folded(key: str) -> str:
+    """0.50 may be the number 0.5, or a version that is not."""
+    return key.rstrip("0") if _FRACTION.fullmatch(key) else key.casefold()
