@@ -26,7 +26,9 @@ class Operation:
     extra_cost: Callable[[Any], Cost] | None
 
     def cost(self, request: Request) -> Cost:
-        cost = self.extra_cost(request) if self.extra_cost else Cost()
+        if self.extra_cost is None:
+            return Cost(request.count_rows())
+        cost = self.extra_cost(request)
         return replace(cost, rows=max(cost.rows, request.count_rows()))
 
     def checked_cost(self, request: Request, limits: Limits) -> Cost:

@@ -63,8 +63,10 @@ class RequestPart(BaseModel):
 
     def arguments(self, *, without: str = "") -> dict[str, Any]:
         """The fields as keyword arguments, less those named in `without` (separated by spaces)."""
-        skipped = without.split()
-        return {name: value for name, value in self.__dict__.items() if name not in skipped}
+        arguments = self.__dict__.copy()
+        for name in without.split():
+            arguments.pop(name, None)
+        return arguments
 
     def count_rows(self) -> int:
         """The length of the longest per-row field."""

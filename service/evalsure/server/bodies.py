@@ -2,12 +2,14 @@
 
 import asyncio
 
-from starlette.types import Receive
+from starlette.types import Message, Receive, Scope
 
 from evalsure.limits import MEGABYTE, Limits
 from evalsure.server.refusal import CallerGoneError, RefusalError, busy
 
 SMALL_BODY_BYTES = 256 * 1024
+IS_BODY_COMPLETE = "evalsure.is_body_complete"
+"""In the scope once all of the body has arrived, which then needs no timer."""
 
 # A body may fall one stall timeout behind this pace, or a trickle could hold its share for ever.
 _MIN_BYTES_PER_SECOND = 16 * 1024
@@ -64,14 +66,13 @@ class Share:
         self.budget.check(size, self.size)
 
 
-async def read_body(receive: Receive, share: Share) -> list[bytes]:
+async def read_body(scope: Scope, receive: Receive, share: Share) -> list[bytes]:
     """The body in the pieces in which it came: a large one is never joined in this process."""
     limits, loop = share.budget.limits, asyncio.get_running_loop()
     due = loop.time() + limits.stall_timeout_seconds
     while True:
         try:
-            async with asyncio.timeout_at(due):
-                message = await receive()
+            message = await (receive() if IS_BODY_COMPLETE in scope else _receive_by(due, receive))
         except TimeoutError:
             detail = f"The body stalled, past {limits.describe('stall_timeout_seconds')}. Send it again."
             raise RefusalError(408, "timeout", detail) from None
@@ -81,3 +82,8 @@ async def read_body(receive: Receive, share: Share) -> list[bytes]:
         due = min(due + len(piece) / _MIN_BYTES_PER_SECOND, loop.time() + limits.stall_timeout_seconds)
         if not message.get("more_body"):
             return share.pieces
+
+
+async def _receive_by(due: float, receive: Receive) -> Message:
+    async with asyncio.timeout_at(due):
+        return await receive()

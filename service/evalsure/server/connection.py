@@ -3,8 +3,7 @@
 import asyncio
 import contextlib
 from collections import deque
-from types import SimpleNamespace
-from typing import Any, ClassVar, cast
+from typing import ClassVar, cast
 
 import httptools
 from starlette.types import Scope
@@ -14,6 +13,7 @@ from evalsure import __version__
 from evalsure.pipeline.problems import problem
 from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE
 from evalsure.server.admission import Admission
+from evalsure.server.bodies import IS_BODY_COMPLETE
 from evalsure.server.gateway import IS_CALLER_GONE, new_request_id
 
 _MAX_HEAD_BYTES = 64 * 1024
@@ -86,10 +86,10 @@ class GuardedConnection(HttpToolsProtocol):
         self._unanswered.append(self.cycle)
         self.admission.idle.pop(self.transport, None)
         self._keeps_alive = self.cycle.keep_alive
-        if self.expect_100_continue or not self._keeps_alive:
-            # After an early refusal nobody can tell whether the body will follow, so the connection ends.
-            # But closing on a caller that is still sending resets it, and the refusal is never read.
-            self.cycle.keep_alive, self.cycle.transport = False, _half_closing(self.transport)
+        # After an early refusal, nobody can tell whether a body that waits to be asked for will follow.
+        self.cycle.keep_alive &= not self.expect_100_continue
+        self._output = _Output(self.transport, has_body=self.scope["method"] != "HEAD")
+        self.cycle.transport = cast(asyncio.Transport, self._output)
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
@@ -100,7 +100,7 @@ class GuardedConnection(HttpToolsProtocol):
             return
         self._head_bytes, self._is_in_body = 0, False
         super().on_message_complete()
-        self.cycle.transport = self.transport
+        self._output.is_request_complete = cast(Scope, self.scope)[IS_BODY_COMPLETE] = True
         if not self.cycle.response_started:
             self.cycle.keep_alive = self._keeps_alive
         elif not self.cycle.keep_alive:
@@ -144,5 +144,24 @@ class GuardedConnection(HttpToolsProtocol):
         self.transport.close()
 
 
-def _half_closing(transport: asyncio.Transport) -> Any:
-    return SimpleNamespace(write=transport.write, is_closing=transport.is_closing, close=transport.write_eof)
+class _Output:
+    """The transport, as one request's response gets it."""
+
+    def __init__(self, transport: asyncio.Transport, *, has_body: bool) -> None:
+        self._transport, self._holds_head, self._head = transport, has_body, b""
+        self.is_closing, self.is_request_complete = transport.is_closing, False
+
+    def write(self, data: bytes) -> None:
+        """The head goes with the first of the body: a second packet would cost a tenth of a small request."""
+        if self._holds_head and not data.startswith(b"HTTP/1.1 100 "):
+            self._holds_head, self._head = False, data
+        else:
+            self._transport.write(self._head + data if self._head else data)
+            self._head = b""
+
+    def close(self) -> None:
+        """Closing on a caller that is still sending would reset it, and it would never read the refusal."""
+        if self.is_request_complete:
+            self._transport.close()
+        else:
+            self._transport.write_eof()

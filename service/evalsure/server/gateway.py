@@ -1,6 +1,6 @@
 """What every request passes through: its id, the common headers, the last resort, a count and a log line."""
 
-import os
+import random
 import re
 from collections.abc import Container
 from logging import ERROR, INFO
@@ -19,13 +19,15 @@ REQUEST_ID = "evalsure.request_id"
 IS_CALLER_GONE = "evalsure.is_caller_gone"
 
 _CALLER_GONE = 499
+# An id is no secret, so it needn't cost a system call.
+_IDS = random.Random()
 _SAFE_ID = re.compile(rb"[\w.:=+/-]{1,128}")
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
 _COMMON_HEADERS = ((b"x-evalsure-version", __version__.encode()), (b"x-content-type-options", b"nosniff"))
 
 
 def new_request_id() -> str:
-    return os.urandom(16).hex()
+    return _IDS.randbytes(16).hex()
 
 
 class Gateway:

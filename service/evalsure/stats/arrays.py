@@ -43,7 +43,7 @@ def _describe(path: FieldPath) -> str:
 
 def reject_where(bad: Flags, field: str | FieldPath, explain: Callable[[tuple[int, ...]], str]) -> None:
     """Raise for the flagged entries of a column or matrix; `explain` gets each one's index."""
-    if bad.any():
+    if np.count_nonzero(bad):
         flagged = np.flatnonzero(bad)[:MAX_FAULTS]
         places = zip(*(axis.tolist() for axis in np.unravel_index(flagged, bad.shape)), strict=True)
         raise InvalidInputError.of(Fault((*as_path(field), *place), explain(place)) for place in places)
@@ -51,7 +51,12 @@ def reject_where(bad: Flags, field: str | FieldPath, explain: Callable[[tuple[in
 
 def unit_scale(values: Floats) -> float:
     """A power of two near the largest magnitude: dividing by it is exact, and makes squaring safe."""
-    largest = max(float(values.max(initial=0.0)), -float(values.min(initial=0.0)))
+    if 0 < values.size <= _BLOCK_ROWS:
+        # A reduction takes microseconds to set up, and argmax doesn't.
+        magnitudes = np.abs(values)
+        largest = float(magnitudes.item(magnitudes.argmax()))
+    else:
+        largest = max(float(values.max(initial=0.0)), -float(values.min(initial=0.0)))
     return math.ldexp(1.0, math.frexp(largest)[1] - 1) if largest else 1.0
 
 

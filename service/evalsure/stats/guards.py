@@ -154,11 +154,15 @@ def are_neighbours_alike(values: Floats) -> bool:
 
     The error is √Σ(x_i x_i+1)², so that two rare losses side by side are no finding. Tuned ("rows in order").
     """
-    centred = values - values.mean()
+    centred = values - float(values.sum()) / len(values)
     for least in (0.1, 0.2):
-        products = centred[1:] * centred[:-1]
-        total = float(products.sum())
-        if total > least * float(centred @ centred) and total > 3.5 * math.sqrt(products @ products):
-            return True
+        total = float(centred[1:] @ centred[:-1])
+        if total > least * float(centred @ centred):
+            products = centred[1:] * centred[:-1]
+            if total > 3.5 * math.sqrt(products @ products):
+                return True
+        # A sum of m products is at most √m errors, so fewer than 14 sums can't reach 3.5.
+        if len(centred) < 14 * 16:
+            break
         centred = np.einsum("ij->i", centred[: len(centred) // 16 * 16].reshape(-1, 16))
     return False

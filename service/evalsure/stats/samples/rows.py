@@ -188,7 +188,7 @@ class Sample:
 
     @cached_property
     def n_units(self) -> int:
-        return int(self.unit_counts.sum())
+        return self.n if self.is_simple else int(self.unit_counts.sum())
 
     @property
     def n_groups(self) -> int | None:
@@ -333,7 +333,7 @@ class Sample:
             if tasks := self.tasks:
                 codes = tasks.labels.codes
                 values = values - (tasks.sums(codes, values) / np.bincount(codes))[codes]
-            if np.ptp(values) > 1e-9 and are_neighbours_alike(values):
+            if are_neighbours_alike(values) and np.ptp(values) > 1e-9:
                 return (_DEPENDENT,)
         return ()
 
