@@ -7,18 +7,10 @@ from email.utils import format_datetime
 import httpx
 import pytest
 
-from evalsure import Client, ProblemError, ServerError
+from evalsure import Client, ProblemError, ServerError, mean_metric
 from evalsure.pipeline.problems import problem
 
-ANSWER = {
-    "n": 2,
-    "metrics": {},
-    "slices": [],
-    "std": 1,
-    "n_groups": None,
-    "design_effect": None,
-    "warnings": [],
-}
+ANSWER = mean_metric(values=[1, 2]).model_dump() | {"std": 1}
 
 
 def busy(retry_after):

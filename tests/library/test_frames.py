@@ -103,3 +103,24 @@ def test_a_frame_goes_as_parquet_whatever_its_other_columns_hold(caller):
     assert result.n_groups == 3
     means = {part.slice: part.metrics["mean"].value for part in result.slices}
     assert (means["2025-01"], means["(5, 10]"]) == (0.1 + 0.2, 0.7)
+
+
+def test_a_frame_s_booleans_go_with_its_0_1_labels(caller):
+    frame = SCORES.assign(y_pred=SCORES.score >= 0.15)
+    assert caller.classification_metrics(file=frame).confusion_matrix == [[1, 1], [0, 2]]
+    assert frame.y_pred.dtype == bool
+
+
+def test_a_gate_s_checks_take_what_compare_takes(caller, cancer):
+    truth = (cancer.y_true == "malignant").astype(int)
+    scores = cancer[["logistic_p", "tree_p"]].astype("float32")
+    shared = {"y_true": truth, "baseline": "tree_p", "margin": 0.02}
+    checks = {
+        "labels": {"metric": "accuracy", "models": scores >= 0.5, "slices": cancer.forest},
+        "scores": {"metric": "roc_auc", "models": scores},
+        "numbers": {"metric": "mae", "models": scores},
+    }
+    result = caller.gate(**shared, checks=[{"name": name, **check} for name, check in checks.items()])
+    assert [each.result for each in result.checks] == [caller.compare(**shared, **c) for c in checks.values()]
+    with pytest.raises(ValueError, match="different orders"):
+        caller.gate(**shared, checks=[{"name": "a", "metric": "mae", "models": scores.sort_values("tree_p")}])

@@ -9,6 +9,7 @@ class Methods(Connection):
     preview = staticmethod(functions.preview)
     compare = functions.compare
     select = functions.select
+    gate = functions.gate
     leaderboard = functions.leaderboard
     classification_metrics = functions.classification_metrics
     score_metrics = functions.score_metrics

@@ -7,13 +7,16 @@ from functools import cache
 from typing import Any
 
 from evalsure import uploads
+from evalsure.library.alignment import shared_columns
+from evalsure.library.columns import Fields, row_model, sides_of
 from evalsure.library.errors import ArgumentError
-from evalsure.library.fields import Fields, plain_field, request_fields, shared_columns, sides_of
+from evalsure.library.fields import as_bits, mixes_booleans_and_bits, plain_field, request_fields
 from evalsure.library.files import Attachment, attachments
-from evalsure.library.values import column_names, is_frame, plain, without_arrays
+from evalsure.library.values import column_names, is_frame, is_pandas, plain, without_arrays
 from evalsure.operation import Operation
 from evalsure.routers import OPERATIONS
 from evalsure.schemas.base import per_row_fields
+from evalsure.schemas.columns import Kind
 
 Schema = dict[str, Any]
 
@@ -37,6 +40,8 @@ Arguments = Fields | Form
 
 def arguments_of(operation: Operation, keywords: Mapping[str, Any]) -> Arguments:
     given = _with_bare_sides(operation, {name: each for name, each in keywords.items() if each is not None})
+    if is_frame(given.get("file")) and is_pandas(given["file"]):
+        given = _with_booleans_as_bits(operation, given)
     sides = sides_of(operation.request)
     files = {
         name: value
@@ -78,6 +83,23 @@ def _with_bare_sides(operation: Operation, given: Fields) -> Fields:
     is_matrix = {name: isinstance(side, list) or hasattr(side, "__array__") for name, side in sides.items()}
     are_rows = all(is_matrix[name] or isinstance(side, Mapping) for name, side in sides.items())
     return given | {name: {"features": sides[name]} for name in sides if are_rows and is_matrix[name]}
+
+
+def _with_booleans_as_bits(operation: Operation, given: Fields) -> Fields:
+    """As for arrays, among the frame's columns that hold class labels."""
+    frame, names = given["file"], list[str]()
+    for field, marker in per_row_fields(row_model(operation.request)).items():
+        if marker.kind_given(given) is Kind.CLASSES:
+            named = given.get(field, field)
+            names += named.split(",") if isinstance(named, str) else list(named)
+    columns = {name: plain(frame[name]) for name in column_names(frame) if name in names}
+    if not mixes_booleans_and_bits(list(columns.values())):
+        return given
+    frame = frame.copy(deep=False)
+    for name, column in columns.items():
+        frame[name] = as_bits(column)
+    spelt = {name: as_bits(plain(given[name])) for name in ("pos_label", "labels") if name in given}
+    return given | spelt | {"file": frame}
 
 
 def _texts(name: str, value: Any) -> list[str]:

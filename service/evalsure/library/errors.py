@@ -3,6 +3,8 @@
 from evalsure.reports.text import visible
 from evalsure.schemas.problem import Problem
 
+_MOST_SHOWN = 4
+
 
 class EvalsureError(Exception):
     """The base of what is raised about a call."""
@@ -25,7 +27,9 @@ class ProblemError(EvalsureError):
         self.errors = problem.errors
 
     def __str__(self) -> str:
-        more = [f"  {error.pointer}: {error.message}" for error in self.errors[1:]]
+        more = [f"  {error.pointer}: {error.message}" for error in self.errors[1:_MOST_SHOWN]]
+        if len(self.errors) > _MOST_SHOWN:
+            more.append(f"  And {len(self.errors) - _MOST_SHOWN} more, in `errors`.")
         return "\n".join(map(visible, [f"{self.detail} ({self.status} {self.code})", *more]))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evalsure.library.values import column_names, frame_columns, is_frame
+from evalsure.library.values import column_names, frame_columns, is_frame, is_pandas
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _parquet(frame: Any) -> bytes:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    if hasattr(type(frame), "iloc"):
+    if is_pandas(frame):
         names = column_names(frame)
         levels = [name for name in frame.index.names if name is not None and name not in names]
         columns = [*map(frame.index.get_level_values, levels), *frame_columns(frame)]

@@ -19,6 +19,9 @@ from evalsure.schemas.checks import (
 from evalsure.schemas.decisions import (
     CompareResult, SelectResult
 )
+from evalsure.schemas.gate import (
+    GateResult
+)
 from evalsure.schemas.leaderboard import (
     LeaderboardResult
 )
@@ -79,27 +82,59 @@ def preview(
 
 @_call
 def compare(
-    *, seed: Integer | None = ..., metric: Literal["mean", "accuracy", "error", "balanced_accuracy",
+    *, seed: Integer | None = ..., groups: Values | None = ..., times: Values | None = ...,
+    counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
+    task_weights: Named | None = ..., metric: Literal["error", "accuracy", "balanced_accuracy",
     "macro_precision", "macro_recall", "macro_f1", "weighted_f1", "mcc", "kappa", "expected_cost", "tpr",
     "fnr", "tnr", "fpr", "precision", "recall", "npv", "f1", "roc_auc", "average_precision", "brier",
-    "log_loss", "ece", "mse", "rmse", "mae", "median_absolute_error", "mape", "r2"] | None = ...,
-    threshold: Number | None = ..., design: Literal["test_set", "resampling", "datasets"] | None = ...,
-    y_true: Values | None = ..., models: Named | None = ..., slices: Named | None = ...,
-    pos_label: Label | None = ..., costs: Values | None = ..., groups: Values | None = ...,
-    counts: Values | None = ..., weights: Values | None = ..., n_train: Number | None = ...,
-    n_test: Number | None = ..., higher_is_better: Flag | None = ..., baseline: str | None = ...,
-    margin: Number | None = ..., worst_acceptable: Number | None = ..., alpha: Number | None = ...,
+    "log_loss", "ece", "mse", "rmse", "mae", "median_absolute_error", "mape", "r2", "pinball", "mean",
+    "ratio"] | None = ..., at: Number | None = ..., threshold: Number | None = ...,
+    thresholds: Named | None = ..., design: Literal["test_set", "resampling", "datasets",
+    "sequential"] | None = ..., y_true: Values | None = ..., models: Named | None = ...,
+    slices: Named | None = ..., pos_label: Label | None = ..., costs: Values | None = ...,
+    low: Number | None = ..., high: Number | None = ..., denominators: Values | None = ...,
+    n_train: Number | None = ..., n_test: Number | None = ..., higher_is_better: Flag | None = ...,
+    baseline: str | None = ..., margin: Number | None = ..., worst_acceptable: Number | None = ...,
+    relative_margin: Number | None = ..., require: Literal["non_inferior", "better"] | None = ...,
+    slice_margin: Number | None = ..., slice_rule: Literal["not_worse", "non_inferior"] | None = ...,
+    slice_worst_acceptable: Number | None = ..., alpha: Number | None = ..., looks: Integer | None = ...,
+    adaptive: Flag | None = ..., hold_on: Values | None = ..., allow: Values | None = ...,
     n_resamples: Integer | None = ..., **options: Unpack[_Options6]
 ) -> CompareResult:
     """Compare models, and decide whether they may ship."""
 
 @_call
 def select(
-    *, seed: Integer | None = ..., models: Named | None = ..., complexity: Named | None = ...,
-    train_risk: Named | None = ..., groups: Values | None = ..., confidence: Number | None = ...,
+    *, seed: Integer | None = ..., models: Named | None = ..., higher_is_better: Flag | None = ...,
+    design: Literal["test_set", "resampling"] | None = ..., n_train: Number | None = ...,
+    n_test: Number | None = ..., complexity: Named | None = ..., train_risk: Named | None = ...,
+    groups: Values | None = ..., times: Values | None = ..., confidence: Number | None = ...,
     n_resamples: Integer | None = ..., **options: Unpack[_Options6]
 ) -> SelectResult:
     """Choose among fitted candidates, and estimate the winner's risk honestly."""
+
+@_call
+def gate(
+    *, seed: Integer | None = ..., groups: Values | None = ..., times: Values | None = ...,
+    counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
+    task_weights: Named | None = ..., metric: Literal["error", "accuracy", "balanced_accuracy",
+    "macro_precision", "macro_recall", "macro_f1", "weighted_f1", "mcc", "kappa", "expected_cost", "tpr",
+    "fnr", "tnr", "fpr", "precision", "recall", "npv", "f1", "roc_auc", "average_precision", "brier",
+    "log_loss", "ece", "mse", "rmse", "mae", "median_absolute_error", "mape", "r2", "pinball", "mean",
+    "ratio"] | None = ..., at: Number | None = ..., threshold: Number | None = ...,
+    thresholds: Named | None = ..., design: Literal["test_set", "resampling", "datasets",
+    "sequential"] | None = ..., y_true: Values | None = ..., models: Named | None = ...,
+    slices: Named | None = ..., pos_label: Label | None = ..., costs: Values | None = ...,
+    low: Number | None = ..., high: Number | None = ..., denominators: Values | None = ...,
+    n_train: Number | None = ..., n_test: Number | None = ..., higher_is_better: Flag | None = ...,
+    baseline: str | None = ..., margin: Number | None = ..., worst_acceptable: Number | None = ...,
+    relative_margin: Number | None = ..., require: Literal["non_inferior", "better"] | None = ...,
+    slice_margin: Number | None = ..., slice_rule: Literal["not_worse", "non_inferior"] | None = ...,
+    slice_worst_acceptable: Number | None = ..., alpha: Number | None = ..., looks: Integer | None = ...,
+    adaptive: Flag | None = ..., hold_on: Values | None = ..., allow: Values | None = ...,
+    n_resamples: Integer | None = ..., checks: Values
+) -> GateResult:
+    """Decide a release on several checks at once."""
 
 @_call
 def leaderboard(
@@ -112,55 +147,62 @@ def leaderboard(
 
 @_call
 def classification_metrics(
-    *, seed: Integer | None = ..., groups: Values | None = ..., counts: Values | None = ...,
-    weights: Values | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    *, seed: Integer | None = ..., groups: Values | None = ..., times: Values | None = ...,
+    counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
+    task_weights: Named | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
     interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
     n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
     y_pred: Values | None = ..., y_score: Values | None = ..., threshold: Number | None = ...,
     confusion_matrix: Values | None = ..., labels: Values | None = ..., pos_label: Label | None = ...,
-    costs: Values | None = ..., **options: Unpack[_Options2]
+    costs: Values | None = ..., at: Number | None = ..., **options: Unpack[_Options2]
 ) -> ClassificationResult:
     """Metrics of predicted labels."""
 
 @_call
 def score_metrics(
-    *, seed: Integer | None = ..., groups: Values | None = ..., counts: Values | None = ...,
-    weights: Values | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    *, seed: Integer | None = ..., groups: Values | None = ..., times: Values | None = ...,
+    counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
+    task_weights: Named | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
     interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
     n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
     y_score: Values | None = ..., pos_label: Label | None = ..., n_bins: Integer | None = ...,
-    eps: Number | None = ..., curves: Flag | None = ..., **options: Unpack[_Options2]
+    eps: Number | None = ..., curves: Flag | None = ..., at: Number | None = ..., **options: Unpack[_Options2]
 ) -> ScoresResult:
     """Metrics of a two-class score."""
 
 @_call
 def probability_metrics(
-    *, seed: Integer | None = ..., groups: Values | None = ..., counts: Values | None = ...,
-    weights: Values | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    *, seed: Integer | None = ..., groups: Values | None = ..., times: Values | None = ...,
+    counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
+    task_weights: Named | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
     interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
     n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
     y_proba: Values | None = ..., labels: Values, top_k: Integer | None = ..., n_bins: Integer | None = ...,
-    eps: Number | None = ..., **options: Unpack[_Options2]
+    eps: Number | None = ..., at: Number | None = ..., **options: Unpack[_Options2]
 ) -> MetricsResult:
     """Metrics of a probability for each class."""
 
 @_call
 def regression_metrics(
-    *, seed: Integer | None = ..., groups: Values | None = ..., counts: Values | None = ...,
-    weights: Values | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    *, seed: Integer | None = ..., groups: Values | None = ..., times: Values | None = ...,
+    counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
+    task_weights: Named | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
     interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
     n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
-    y_pred: Values | None = ..., **options: Unpack[_Options2]
+    y_pred: Values | None = ..., at: Number | None = ..., **options: Unpack[_Options2]
 ) -> MetricsResult:
     """Metrics of predicted numbers."""
 
 @_call
 def mean_metric(
-    *, seed: Integer | None = ..., groups: Values | None = ..., counts: Values | None = ...,
-    weights: Values | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    *, seed: Integer | None = ..., groups: Values | None = ..., times: Values | None = ...,
+    counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
+    task_weights: Named | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
     interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
     n_resamples: Integer | None = ..., metrics: Values | None = ..., values: Values | None = ...,
-    n_train: Number | None = ..., n_test: Number | None = ..., **options: Unpack[_Options4]
+    n_train: Number | None = ..., n_test: Number | None = ..., low: Number | None = ...,
+    high: Number | None = ..., denominators: Values | None = ..., at: Number | None = ...,
+    **options: Unpack[_Options4]
 ) -> MeanMetricResult:
     """The mean of any loss or score."""
 
@@ -177,7 +219,7 @@ def sign_test(
 def paired_t_test(
     *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
     "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
-    groups: Values | None = ..., **options: Unpack[_Options4]
+    groups: Values | None = ..., times: Values | None = ..., **options: Unpack[_Options4]
 ) -> PairedTResult:
     """Paired t-test."""
 
@@ -397,6 +439,7 @@ def plan_power(
     *, seed: Integer | None = ..., difference: Number | None = ..., n: Integer | None = ...,
     power: Number | None = ..., test: Literal["paired_t", "mcnemar"] | None = ..., std: Number | None = ...,
     discordance: Number | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
-    "less"] | None = ..., margin: Number | None = ...
+    "less"] | None = ..., margin: Number | None = ..., looks: Integer | None = ...,
+    adaptive: Flag | None = ...
 ) -> PowerResult:
     """Find the rows, the power or the detectable difference of a comparison."""

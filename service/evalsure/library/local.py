@@ -1,6 +1,7 @@
 """Calls answered in this process, by the server's own steps, so that both give the same result."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -12,17 +13,18 @@ from threadpoolctl import ThreadpoolController
 
 from evalsure import uploads
 from evalsure.library.arguments import Arguments, Form
+from evalsure.library.columns import Fields, Place, row_sets
 from evalsure.library.errors import ArgumentError, ProblemError
-from evalsure.library.fields import Fields, columns_of, sides_of
 from evalsure.library.values import without_arrays
 from evalsure.limits import Limits
 from evalsure.operation import Operation
 from evalsure.pipeline import jobs
 from evalsure.pipeline.problems import REQUEST_ERRORS, problem_for
-from evalsure.schemas.base import Request, RequestPart, Result, per_row_fields
+from evalsure.schemas.base import Request, RequestPart, Result
 from evalsure.schemas.columns import Kind
 from evalsure.schemas.tables import TablePreview
 from evalsure.stats.arrays import MAX_EXACT_INTEGER
+from evalsure.stats.errors import FieldPath
 from evalsure.stats.labels import Labels
 from evalsure.stats.reading import Reading
 
@@ -96,31 +98,32 @@ def _files(form: Form) -> list[uploads.UploadedFile]:
     ]
 
 
-def _body(model: type[RequestPart], fields: Fields) -> Fields:
+def _body(model: type[RequestPart], fields: Fields) -> Any:
+    readings = defaultdict(set)
+    for place in (place for rows in row_sets(model, fields) for place in rows.places()):
+        readings[place.path].add(place)
+
+    def converted(value: Any, path: FieldPath) -> Any:
+        # A column that two checks read in different ways stays a list, which suits both.
+        if len(places := readings.get(path, set())) == 1:
+            return _column(value, *places)
+        if isinstance(value, dict):
+            return {name: converted(entry, (*path, name)) for name, entry in value.items()}
+        if path == ("checks",) and isinstance(value, list):
+            return [converted(check, (*path, index)) for index, check in enumerate(value)]
+        return without_arrays(value)
+
+    return converted(fields, ())
+
+
+def _column(cells: Any, place: Place) -> Any:
     """Validation trusts an array's shape and type, so any that it shouldn't goes as a list, to be refused."""
-    body = {name: _field(model, name, value) for name, value in fields.items()}
-    for holder, key, kind in columns_of(model, body):
-        holder[key] = _column(holder[key], kind)
-    return body
-
-
-def _field(model: type[RequestPart], name: str, value: Any) -> Any:
-    if isinstance(value, dict) and (side := sides_of(model).get(name)):
-        return _body(side, value)
-    shape = marker.shape if (marker := per_row_fields(model).get(name)) else None
-    if shape == "matrix" and _is_array(value, 2, "iuf"):
-        return np.array(value, np.float64, order="C")
-    if shape == "named" and isinstance(value, dict):
-        return dict(value)
-    return value if shape == "column" else without_arrays(value)
-
-
-def _column(cells: Any, kind: Kind) -> Any:
+    kind = place.kind
     if kind in (Kind.CLASSES, Kind.NAMES) and _is_array(cells, 1, "biu"):
         return Labels.of(cells.copy())
     is_numeric = kind in (Kind.NUMBERS, Kind.VALUES, Kind.COUNTS)
-    if is_numeric and _is_array(cells, 1, "biuf" if kind is Kind.VALUES else "iuf"):
-        numbers = cells.astype(np.float64)
+    if is_numeric and _is_array(cells, 1 + place.is_matrix, "biuf" if kind is Kind.VALUES else "iuf"):
+        numbers = np.array(cells, np.float64, order="C")
         if kind is not Kind.COUNTS or numbers.max() < MAX_EXACT_INTEGER:
             return numbers
     return without_arrays(cells)

@@ -8,7 +8,7 @@ from pathlib import Path
 from evalsure import uploads
 from evalsure.library.arguments import Schema, is_file
 from evalsure.library.call import file_options
-from evalsure.library.fields import sides_of
+from evalsure.library.columns import row_model, sides_of
 from evalsure.operation import Operation
 from evalsure.routers import OPERATIONS
 from evalsure.schemas.base import per_row_fields
@@ -74,7 +74,7 @@ def _parameters(operation: Operation) -> Iterator[str]:
     request = operation.request
     whole = request.model_json_schema()
     for name, field in request.model_fields.items():
-        marker = per_row_fields(request).get(name)
+        marker = per_row_fields(row_model(request)).get(name)
         if name in sides_of(request):
             kind = "Named | File"
         elif marker:

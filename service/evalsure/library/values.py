@@ -47,13 +47,17 @@ def is_frame(value: object) -> bool:
     return hasattr(type(value), "columns")
 
 
+def is_pandas(value: object) -> bool:
+    return hasattr(type(value), "iloc")
+
+
 def column_names(frame: Any) -> list[Any]:
     """Of a pandas or Polars DataFrame, or an Arrow table."""
     return list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
 
 
 def frame_columns(frame: Any) -> list[Any]:
-    if hasattr(type(frame), "iloc"):
+    if is_pandas(frame):
         return [column for _, column in frame.items()]
     return [frame[name] for name in column_names(frame)]
 

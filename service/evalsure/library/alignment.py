@@ -1,0 +1,77 @@
+"""What a data frame's names and index say about order, used or checked before they are lost."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from evalsure.library.columns import Fields, RowSet, sides_of
+from evalsure.library.errors import ArgumentError
+from evalsure.library.values import column_names, is_frame, is_pandas, plain, without_arrays
+from evalsure.schemas.base import RequestPart, per_row_fields
+from evalsure.stats.errors import list_some
+
+
+def with_sides_aligned(model: type[RequestPart], given: Fields) -> Fields:
+    """Two frames of features, with their columns in one order."""
+    sides = {name: given[name] for name in sides_of(model) if isinstance(given.get(name), Mapping)}
+    frames = {name: side.get("features") for name, side in sides.items()}
+    if len(frames) < 2 or not all(map(is_frame, frames.values())):
+        return given
+    names = shared_columns(frames)
+    aligned = {name: {**sides[name], "features": _in_order(frame, names)} for name, frame in frames.items()}
+    named = {"feature_names": list(map(str, names))} if "feature_names" in model.model_fields else {}
+    return named | given | aligned
+
+
+def shared_columns(frames: Mapping[str, Any]) -> list[Any]:
+    """The first frame's column names, which every frame must have, once each, in any order."""
+    (first, names), *others = ((side, column_names(frame)) for side, frame in frames.items())
+    for side, own in others:
+        shared = {*names} & {*own}
+        if odd := [name for name in (*names, *own) if name not in shared]:
+            raise ArgumentError(
+                f"{first} and {side} pair by their columns' names, but only one has {list_some(odd)}. Select "
+                "the same columns of both, or send .to_numpy() if they pair by position."
+            )
+        if own != names and len(shared) < max(len(names), len(own)):
+            raise ArgumentError(f"{first} or {side} has a column's name twice. Rename one.")
+    return names
+
+
+def check_row_order(rows: RowSet) -> None:
+    """Rows pair by position, so a column that was sorted or shuffled alone would give a wrong answer."""
+    if getattr(rows.model, "unpaired", False):
+        return
+    indexes = [
+        (name, column.index)
+        for name, value in rows.fields.items()
+        if name in per_row_fields(rows.model)
+        for column in (value.values() if isinstance(value, Mapping) else [value])
+        if is_pandas(column)
+    ]
+    for name, index in indexes[1:]:
+        leader, first = indexes[0]
+        if len(index) == len(first) and not index.equals(first) and index.isin(first).all():
+            raise ArgumentError(
+                f"{leader} and {name} hold the same pandas index in different orders, but rows pair by "
+                "position. Align them with .loc, or send .to_numpy() if the order is meant."
+            )
+
+
+def check_class_order(given: Fields) -> None:
+    if not is_frame(given.get("y_proba")) or "labels" not in given:
+        return
+    names = [str(name) for name in column_names(given["y_proba"])]
+    labels = [str(label) for label in np.ravel(without_arrays(plain(given["labels"])))]
+    if names != labels and sorted(names) == sorted(labels):
+        raise ArgumentError(
+            f"y_proba's columns are {list_some(names)}, but labels says that they are {list_some(labels)}. "
+            "Put both in one order, or send .to_numpy() if the columns' names mean nothing."
+        )
+
+
+def _in_order(frame: Any, names: list[Any]) -> Any:
+    if column_names(frame) == names:
+        return frame
+    return frame[names] if is_pandas(frame) else frame.select(names)
