@@ -6,6 +6,7 @@ from itertools import islice
 
 from pydantic import ValidationError
 
+from evalsure.schemas.base import RequestPart, per_row_fields
 from evalsure.schemas.problem import FieldError, Problem
 from evalsure.stats.errors import MAX_FAULTS, Fault, FieldPath, InvalidInputError, TooLargeError, quote
 
@@ -47,6 +48,28 @@ def problem_for(error: MalformedError | TooLargeError | InvalidInputError) -> Pr
 
 def as_invalid_input(error: ValidationError) -> InvalidInputError:
     return InvalidInputError.of(_faults(error))
+
+
+def without_false_faults(error: InvalidInputError, model: type[RequestPart]) -> InvalidInputError:
+    """A column whose kind depends on a field that is at fault was read as the wrong kind."""
+    at_fault = {fault.path[0] for fault in error.faults if fault.path}
+    misread = set()
+    for name, marker in per_row_fields(model).items():
+        marker.kind_given(asked := _Asked())
+        if at_fault & asked.names:
+            misread.add((name,))
+    return InvalidInputError.of(fault for fault in error.faults if fault.path[:1] not in misread)
+
+
+class _Asked(dict[str, object]):
+    """No fields at all, as a kind sees them once they have failed. It notes which were asked for."""
+
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+
+    def get(self, name: str, default: object = None) -> object:
+        self.names.add(name)
+        return default
 
 
 def _faults(error: ValidationError) -> Iterator[Fault]:

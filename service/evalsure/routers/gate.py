@@ -43,6 +43,15 @@ def _cost(request: GateRequest) -> Cost:
             },
         ],
     },
+    upload_example={
+        "models": {"new": [1, 0, 1, 0], "old": [0, 1, 1, 0]},
+        "counts": [61, 22, 873, 44],
+        "higher_is_better": True,
+        "checks": [
+            {"name": "gain", "baseline": "old", "require": "better"},
+            {"name": "floor", "models": "new", "worst_acceptable": 0.9},
+        ],
+    },
 )
 def gate(request: GateRequest) -> decisions.Release:
     """Decide a release on several checks at once.

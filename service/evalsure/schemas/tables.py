@@ -13,7 +13,7 @@ class ColumnPreview(ResultPart):
         description="A guess from the first rows: `integer`, `number`, `boolean`, `time`, `text`, `list` or "
         "`empty`. An open string. A route reads a column by the field that names it, never by this guess."
     )
-    values: list[str] = Field(description="Up to 20 of the distinct values, in order of appearance.")
+    values: list[str] = Field(description="The first `max_values` distinct values, in order of appearance.")
     more_values: bool = Field(description="Whether the column has values besides those listed.")
 
 

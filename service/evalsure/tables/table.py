@@ -163,6 +163,10 @@ class Table(ABC):
             self._discover(name)
         return self.has(name)
 
+    def matches(self, name: str) -> list[int]:
+        """The positions of the columns that the name could mean."""
+        return self._index.matches(name) if self.reaches(name) else []
+
     def _discover(self, name: str) -> None:  # noqa: B027
         """List the column of this name, if there is one: a list's item, or a field of a late record."""
 
@@ -172,7 +176,7 @@ class Table(ABC):
 
     def find(self, name: str, field: str) -> int:
         """The position of the column that a field names."""
-        matches, file = self._index.matches(name) if self.reaches(name) else [], quote(self.source.name)
+        matches, file = self.matches(name), quote(self.source.name)
         if len(matches) == 1:
             return matches[0]
         if matches:

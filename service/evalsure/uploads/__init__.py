@@ -34,7 +34,10 @@ def read_form(
 ) -> Upload:
     """Read a form's fields and files. A name may repeat, and an empty value counts as absent."""
     from evalsure.uploads.assembly import assemble
+    from evalsure.uploads.checks import assemble_checks
 
+    if _layout(operation).has_checks:
+        return assemble_checks(_layout(operation), fields, files, limits)
     describes_files = "inputs" in operation.result.model_fields
     return assemble(_layout(operation), fields, files, limits, describes_files=describes_files)
 

@@ -10,7 +10,7 @@ from evalsure.limits import Limits
 from evalsure.schemas.columns import count_rows
 from evalsure.stats.errors import Fault, FieldPath, InvalidInputError
 from evalsure.stats.reading import Reading
-from evalsure.stats.results import distinct
+from evalsure.stats.results import Caveat, distinct
 from evalsure.tables import Wanted, release_memory
 from evalsure.uploads import sources
 from evalsure.uploads.arrays import read_arrays
@@ -38,10 +38,10 @@ def assemble(
         plan = plan_for(layout, form, files)
         reject_idle(plan.idle_options())
         upload = read_planned(plan)
-    if describes_files:
-        upload = replace(upload, inputs=replace(upload.inputs, files=files.described(sent)))
+    inputs = replace(upload.inputs, files=files.described(sent) if describes_files else None)
     release_memory()
-    return upload
+    unused = [Caveat("unused_field", _changes_nothing(*each)) for each in plan.unused_options().items()]
+    return replace(upload, caveats=(*upload.caveats, *unused), inputs=inputs)
 
 
 def checked_form(layout: Layout, texts: dict[str, list[str]]) -> Form:
@@ -76,9 +76,12 @@ def plan_for(layout: Layout, form: Form, files: Files) -> Plan:
 def reject_idle(reasons: Mapping[str, str]) -> None:
     if reasons:
         raise InvalidInputError.of(
-            Fault((name,), f"{name} can change nothing here: {reason}. Leave it out.")
-            for name, reason in reasons.items()
+            Fault((name,), _changes_nothing(name, why)) for name, why in reasons.items()
         )
+
+
+def _changes_nothing(name: str, reason: str) -> str:
+    return f"{name} can change nothing here: {reason}. Leave it out."
 
 
 @contextmanager
@@ -109,7 +112,7 @@ def read_planned(plan: Plan) -> Upload:
         where=plan.form.texts.get("where", []),
         rows_used=max(map(count_rows, arrays.values.values())),
     )
-    caveats = [*plan.files.caveats, *arrays.caveats, *plan.where.finish(), *plan.unused_options()]
+    caveats = [*plan.files.caveats, *arrays.caveats, *plan.where.finish()]
     return Upload(body, distinct(caveats), arrays.origins, inputs)
 
 

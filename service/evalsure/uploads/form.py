@@ -27,6 +27,9 @@ class Condition:
     value: str
     is_negated: bool = False
 
+    def __str__(self) -> str:
+        return f"{self.column}{'!=' if self.is_negated else '='}{self.value}"
+
 
 @dataclass(frozen=True)
 class Form:

@@ -12,10 +12,14 @@ from pydantic.fields import FieldInfo
 from evalsure.schemas.base import RequestPart, annotated_extras, per_row_fields
 from evalsure.schemas.cells import read_labels
 from evalsure.schemas.columns import Kind, PerRow
+from evalsure.schemas.decisions import CompareRequest
+from evalsure.schemas.gate import GateRequest
 from evalsure.schemas.scalars import read_label
-from evalsure.uploads.options import FileOptions
+from evalsure.uploads.options import READER_OPTIONS, FileOptions, PreviewOptions
 
 Schema = dict[str, Any]
+
+_CHECKS = "A list of checks. Each has a `name`, and any of this form's other fields, which are its defaults."
 
 
 class Role(Enum):
@@ -41,7 +45,7 @@ class Layout:
     parts: tuple[str, ...]
     """The fields that are a file each, such as train and test. Empty where there is one `file`."""
     row_model: type[RequestPart]
-    """The model that holds the per-row fields: the request's, or its parts'."""
+    """The model that holds the per-row fields: the request's, its parts' or its checks'."""
 
     @property
     def per_row(self) -> dict[str, PerRow]:
@@ -54,6 +58,10 @@ class Layout:
     @property
     def has_models(self) -> bool:
         return "models" in self.per_row
+
+    @property
+    def has_checks(self) -> bool:
+        return self.request is GateRequest
 
     @property
     def takes_scores(self) -> bool:
@@ -77,6 +85,7 @@ class Layout:
     def fields(self) -> dict[str, FormField]:
         """The request's fields, with those of its parts in place of the parts."""
         found = dict(_fields(self.row_model)) | dict(_fields(self.request) if self.parts else ())
+        found |= {"checks": FormField(Role.JSON, {"description": _CHECKS})} if self.has_checks else {}
         return {name: field for name, field in found.items() if name not in self.parts}
 
     @cached_property
@@ -102,6 +111,8 @@ class Layout:
 @cache
 def layout_of(request: type[RequestPart]) -> Layout | None:
     """None for a request that takes no per-row data."""
+    if request is GateRequest:
+        return Layout(request, (), CompareRequest)
     if per_row_fields(request):
         return Layout(request, (), request)
     parts = {
@@ -117,6 +128,14 @@ def layout_of(request: type[RequestPart]) -> Layout | None:
 @cache
 def option_fields() -> dict[str, FormField]:
     return dict(_fields(FileOptions))
+
+
+@cache
+def preview_fields() -> tuple[dict[str, FormField], dict[str, FormField]]:
+    """The preview's own fields, and the file options that it takes."""
+    return dict(_fields(PreviewOptions)), {
+        name: option_fields()[name] for name in ("source", *READER_OPTIONS)
+    }
 
 
 def _fields(model: type[BaseModel]) -> Iterator[tuple[str, FormField]]:

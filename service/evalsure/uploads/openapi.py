@@ -2,8 +2,7 @@
 
 from evalsure.operation import Operation
 from evalsure.uploads.example import example_form
-from evalsure.uploads.layout import FormField, Layout, Role, Schema, layout_of, option_fields
-from evalsure.uploads.options import PREVIEW_OPTIONS
+from evalsure.uploads.layout import FormField, Layout, Role, Schema, layout_of, preview_fields
 
 _FILE: Schema = {"type": "string", "format": "binary"}
 _TEXT: Schema = {"type": "string"}
@@ -47,7 +46,7 @@ def form_schema(operation: Operation) -> Schema | None:
 
 def preview_schema() -> Schema:
     """The JSON schema of the preview's multipart form."""
-    options = {name: _property(option_fields()[name]) for name in PREVIEW_OPTIONS}
+    options = {name: _property(field) for fields in preview_fields() for name, field in fields.items()}
     return {
         "title": "PreviewForm",
         "type": "object",

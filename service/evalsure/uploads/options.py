@@ -91,4 +91,7 @@ READER_OPTIONS = (
     "records",
     "na_values",
 )
-PREVIEW_OPTIONS = ("source", *READER_OPTIONS)
+
+
+class PreviewOptions(BaseModel):
+    max_values: int = Field(20, ge=1, le=1_000, description="How many of a column's distinct values to list.")

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from evalsure.limits import Limits
 from evalsure.schemas.columns import Kind
-from evalsure.stats.results import Caveat
 from evalsure.uploads.files import Files
 from evalsure.uploads.form import Form, listed
 from evalsure.uploads.layout import Layout
@@ -80,15 +79,13 @@ class Plan:
         }
         return {name: reason for name, (is_idle, reason) in rules.items() if is_idle}
 
-    def unused_options(self) -> list[Caveat]:
+    def unused_options(self) -> dict[str, str]:
         """As `idle_options`, for the released ones, which only warn."""
         kinds = {need.kind for need in self.needs}
         rules = {
-            "value_map": (kinds <= {Kind.CLASSES, Kind.NAMES, Kind.TIMES}, "numbers"),
-            "date_order": (Kind.TIMES not in kinds, "times"),
+            "value_map": (kinds <= {Kind.CLASSES, Kind.NAMES, Kind.TIMES}, "no column is read as numbers"),
+            "date_order": (Kind.TIMES not in kinds, "no column is read as times"),
         }
-        return [
-            Caveat("unused_field", f"{name} changes nothing, as no column is read as {what}. Leave it out.")
-            for name, (is_idle, what) in rules.items()
-            if is_idle and name in self.form.texts
-        ]
+        return {
+            name: reason for name, (is_idle, reason) in rules.items() if is_idle and name in self.form.texts
+        }

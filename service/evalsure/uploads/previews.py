@@ -17,13 +17,12 @@ from evalsure.tables import Column, Table, Wanted, blank_numbers, read_numbers, 
 from evalsure.tables.column import Cells, as_texts, matching
 from evalsure.uploads import sources
 from evalsure.uploads.files import check_files, open_files
-from evalsure.uploads.form import gather, parse_form
-from evalsure.uploads.layout import option_fields
+from evalsure.uploads.form import check_values, gather, parse_form
+from evalsure.uploads.layout import preview_fields
 from evalsure.uploads.multipart import UploadedFile
-from evalsure.uploads.options import PREVIEW_OPTIONS
+from evalsure.uploads.options import PreviewOptions
 
 _ROWS = 8
-_VALUES = 20
 _GUESS_ROWS = 1_000
 _MAX_COLUMNS = 1_000
 _MAX_CHARACTERS = 200
@@ -32,7 +31,9 @@ _MAX_CHARACTERS = 200
 def preview_file(
     fields: Sequence[tuple[str, str]], files: Sequence[UploadedFile], limits: Limits
 ) -> TablePreview:
-    form = parse_form(gather(fields, PREVIEW_OPTIONS), {}, option_fields())
+    own, options = preview_fields()
+    form = parse_form(gather(fields, [*own, *options]), own, options)
+    check_values(PreviewOptions, form.values)
     check_files(files, ("file",), ("file",), several=False)
     opener = partial(sources.open_file, form.options.source)
     (table,) = open_files(files, form, Wanted(), limits, opener, is_preview=True).tables
@@ -44,7 +45,7 @@ def preview_file(
             f"Only the first {_MAX_COLUMNS:,} of {len(positions):,} columns are shown. Any can be named."
         )
         table.warn("columns_not_shown", message)
-    n_rows, seen = _scan(table, positions[:_MAX_COLUMNS])
+    n_rows, seen = _scan(table, positions[:_MAX_COLUMNS], PreviewOptions(**form.values).max_values)
     return TablePreview(
         file=table.source.name,
         format=table.format,
@@ -60,13 +61,14 @@ class _Seen:
     """What the rows so far have shown of a column."""
 
     name: str
+    max_values: int
     kind: str = "empty"
     head: list[str] = field(default_factory=list)
     values: dict[str, None] = field(default_factory=dict)
 
     @property
     def is_enough(self) -> bool:
-        return len(self.values) > _VALUES
+        return len(self.values) > self.max_values
 
     def add(self, column: Column) -> None:
         self.head += _texts(column.cells[: _ROWS - len(self.head)])
@@ -77,18 +79,18 @@ class _Seen:
         for start in range(0, len(column), step):
             piece = column.cells.slice(start, step)
             found = piece if column.is_list else pc.unique(piece)
-            self.values |= dict.fromkeys(filter(None, _texts(found[: _VALUES + 2])))
+            self.values |= dict.fromkeys(filter(None, _texts(found[: self.max_values + 2])))
             if self.is_enough:
                 break
 
     def described(self) -> ColumnPreview:
-        values = list(self.values)[:_VALUES]
+        values = list(self.values)[: self.max_values]
         return ColumnPreview(name=self.name, kind=self.kind, values=values, more_values=self.is_enough)
 
 
-def _scan(table: Table, positions: list[int]) -> tuple[int, list[_Seen]]:
+def _scan(table: Table, positions: list[int], max_values: int) -> tuple[int, list[_Seen]]:
     """A column is read no further than it takes to describe it."""
-    n_rows, seen = 0, {position: _Seen(table.names[position]) for position in positions}
+    n_rows, seen = 0, {position: _Seen(table.names[position], max_values) for position in positions}
     for block in table.scan(positions):
         n_rows += len(block.stored[0]) if block.records is None else len(block.records)
         for position, cells in zip(positions, block.stored, strict=True):

@@ -18,6 +18,8 @@ class Origin:
     columns: Sequence[str]
     places: Callable[[Sequence[int]], list[str]]
     """From rows of the body to places in the files, such as "line 3"."""
+    under: FieldPath = ()
+    """Where the field stands, if not at the top of the form."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Upload:
                     if isinstance(next(iter(fault.path[len(source) :]), None), int):
                         by_source[source].append(position)
                     else:
-                        faults[position] = Fault((origin.field,), fault.message)
+                        faults[position] = Fault((*origin.under, origin.field), fault.message)
         for source, positions in by_source.items():
             origin = self.origins[source]
             cells = [faults[position].path[len(source) :] for position in positions]
@@ -60,5 +62,6 @@ class Upload:
             for position, cell, place in zip(positions, cells, places, strict=True):
                 columns = origin.columns[int(cell[1]) :][:1] if len(cell) > 1 else origin.columns
                 named = f", column {quote(columns[0])}" if len(columns) == 1 else ""
-                faults[position] = Fault((origin.field,), f"At {place}{named}: {faults[position].message}")
+                message = f"At {place}{named}: {faults[position].message}"
+                faults[position] = Fault((*origin.under, origin.field), message)
         return InvalidInputError.of(faults)

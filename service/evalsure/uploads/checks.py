@@ -1,0 +1,180 @@
+"""The twin of a route with `checks`: each is a form of its own, over files that are read once."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+from evalsure.limits import Limits
+from evalsure.schemas.gate import MAX_CHECKS, with_defaults
+from evalsure.stats.errors import Fault, InvalidInputError, quote
+from evalsure.stats.reading import Reading
+from evalsure.stats.results import Caveat, distinct
+from evalsure.tables import Table, release_memory
+from evalsure.uploads.assembly import (
+    checked_form,
+    explained_by,
+    open_for,
+    plan_for,
+    read_planned,
+    reject_idle,
+)
+from evalsure.uploads.files import Files
+from evalsure.uploads.form import Form, check_values, gather, parse_form
+from evalsure.uploads.layout import Layout, Role
+from evalsure.uploads.multipart import UploadedFile
+from evalsure.uploads.options import READER_OPTIONS, FileOptions
+from evalsure.uploads.plan import Plan
+from evalsure.uploads.upload import Upload
+
+Texts = dict[str, list[str]]
+
+_FOR_ALL_CHECKS = ("source", "names", *READER_OPTIONS)
+
+
+def assemble_checks(
+    whole: Layout, fields: Sequence[tuple[str, str]], sent: Sequence[UploadedFile], limits: Limits
+) -> Upload:
+    layout = replace(whole, request=whole.row_model)
+    texts = gather(fields, [*whole.fields, *whole.options])
+    checks = _checks(parse_form({"checks": texts.pop("checks", ["[]"])}, whole.fields, {}).values["checks"])
+    top = parse_form(texts, layout.fields, layout.options)
+    check_values(layout.request, top.values)
+    own, forms = [], []
+    for at, check in enumerate(checks):
+        with _within(at):
+            own.append(_own_texts(check, layout))
+            forms.append(checked_form(layout, _with_defaults(top, own[-1], layout)))
+    files = open_for(layout, forms, sent, limits)
+    plans, noticed = [], []
+    for at, form in enumerate(forms):
+        with _within(at, files):
+            plans.append(plan_for(layout, form, files))
+            noticed.append(plans[-1].files.caveats)
+            reject_idle({name: why for name, why in _idle(plans[-1]).items() if name in own[at]})
+    # The request sorts out its plain defaults itself. Those that reading uses up go into the checks.
+    consumes_at = any(form.options.at for form in forms)
+    defaults = {name: value for name, value in top.values.items() if not (name == "at" and consumes_at)}
+    _reject_unused(top.texts.keys() - defaults.keys(), top, own, plans)
+    _hold_columns(plans)
+    parts = []
+    for at, plan in enumerate(plans):
+        with _within(at, files):
+            parts.append(read_planned(plan))
+    described = files.described(sent)
+    for table in files.all:
+        table.hold([])
+    release_memory()
+    bodies = [
+        {name: value for name, value in part.body.items() if name in mine or name not in defaults}
+        | {"name": check.get("name")}
+        for part, mine, check in zip(parts, own, checks, strict=True)
+    ]
+    origins = {
+        ("checks", at, *path): replace(origin, under=("checks", at))
+        for at, part in enumerate(parts)
+        for path, origin in part.origins.items()
+    }
+    readings = [_reading(part, caveats) for part, caveats in zip(parts, noticed, strict=True)]
+    inputs = Reading(files=described, where=top.texts.get("where", []), checks=readings)
+    return Upload(defaults | {"checks": bodies}, (), origins, inputs)
+
+
+def _checks(checks: Any) -> list[dict[str, Any]]:
+    are_objects = isinstance(checks, list) and all(isinstance(check, dict) for check in checks)
+    if not are_objects or not 0 < len(checks) <= MAX_CHECKS:
+        message = f"checks is JSON text for a list of 1 to {MAX_CHECKS} checks"
+        raise InvalidInputError(
+            "checks", f"""{message}, such as [{{"name": "quality", "value": "score"}}]."""
+        )
+    return list(checks)
+
+
+def _own_texts(check: dict[str, Any], layout: Layout) -> Texts:
+    """A check's fields as a form would have them. An empty list switches a default off."""
+    known, pairs = layout.fields | layout.options, []
+    for name, value in check.items():
+        if name in _FOR_ALL_CHECKS:
+            raise InvalidInputError(
+                name, f"{name} holds for the files, so for all checks. Move it to the top."
+            )
+        if name == "name" or value is None:
+            continue
+        is_json = name not in known or known[name].role is Role.JSON
+        items = value if isinstance(value, list) and not is_json else [value]
+        is_column = name in layout.per_row and not all(isinstance(item, str | int) for item in items)
+        if is_column or (not is_json and any(isinstance(item, dict | list) for item in items)):
+            message = f"In an upload, {name} is text, or a list of texts such as the names of columns"
+            raise InvalidInputError(name, f"{message}, not {quote(value)} of other things.")
+        pairs += [(name, item if isinstance(item, str) else json.dumps(item)) for item in items]
+    return {name: [] for name, value in check.items() if value == []} | gather(pairs, known)
+
+
+def _with_defaults(top: Form, own: Texts, layout: Layout) -> Texts:
+    mine = parse_form({name: texts for name, texts in own.items() if texts}, layout.fields, layout.options)
+    kept = {*with_defaults(*(f.values | f.labels | f.columns for f in (top, mine))), *layout.options}
+    if own.get("repeats", top.texts.get("repeats")) in (["pass_at_k"], ["all_at_k"]):
+        kept.add("at")
+    texts = {name: given for name, given in top.texts.items() if name in kept} | own
+    if mine.where:
+        # A check that picks its task is still to keep to the split or the filter that the top chose.
+        columns = {condition.column for condition in mine.where}
+        texts["where"] = [*(str(each) for each in top.where if each.column not in columns), *own["where"]]
+    return {name: given for name, given in texts.items() if given}
+
+
+def _idle(plan: Plan) -> dict[str, str]:
+    return plan.idle_options() | plan.unused_options()
+
+
+def _reject_unused(names: set[str], top: Form, own: Sequence[Texts], plans: Sequence[Plan]) -> None:
+    def is_used(name: str, mine: Texts, plan: Plan) -> bool:
+        if name == "where":
+            return not set(top.where).isdisjoint(plan.form.where)
+        is_passed_on = mine.get(name, top.texts[name]) == top.texts[name] and name in plan.form.texts
+        return is_passed_on and name not in _idle(plan)
+
+    usual = {name: [field.default] for name, field in FileOptions.model_fields.items()}
+    reject_idle(
+        {
+            name: "each check has its own, or has no use for it"
+            for name, given in top.texts.items()
+            if name in names and given != usual.get(name)
+            if not any(is_used(name, mine, plan) for mine, plan in zip(own, plans, strict=True))
+        }
+    )
+
+
+def _hold_columns(plans: Sequence[Plan]) -> None:
+    wanted: dict[Table, dict[str, None]] = {}
+    for plan in plans:
+        needs = [*plan.needs, *plan.id_needs, *plan.model_needs, *plan.guards]
+        names = [*(name for need in needs for name in need.names), *(c.column for c in plan.form.where)]
+        for table in plan.files.all:
+            wanted.setdefault(table, {}).update(dict.fromkeys(names))
+    for table, columns in wanted.items():
+        table.hold(sorted({at for name in columns for at in table.matches(name)}))
+
+
+def _reading(part: Upload, noticed: Sequence[Caveat]) -> Reading:
+    return replace(part.inputs, caveats=distinct([*noticed, *part.caveats]))
+
+
+@contextmanager
+def _within(check: int, files: Files | None = None) -> Iterator[None]:
+    """Faults point into the check, and what is noticed in the files meanwhile concerns no other."""
+    before = {table: len(table.caveats) for table in files.all} if files else {}
+    try:
+        with explained_by(files) if files else nullcontext():
+            yield
+    except InvalidInputError as error:
+        at_top = ("file", "truth", *_FOR_ALL_CHECKS) if files else ()
+        raise InvalidInputError.of(
+            fault
+            if fault.path[:1] and fault.path[0] in at_top
+            else Fault(("checks", check, *fault.path), fault.message)
+            for fault in error.faults
+        ) from None
+    for table, n_caveats in before.items():
+        del table.caveats[n_caveats:]
