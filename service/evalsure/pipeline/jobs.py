@@ -15,7 +15,13 @@ from evalsure.limits import MEGABYTE, Limits
 from evalsure.operation import Operation
 from evalsure.pipeline.gzip_body import unpacked
 from evalsure.pipeline.json_body import parse_json
-from evalsure.pipeline.problems import REQUEST_ERRORS, MalformedError, as_invalid_input, problem_for
+from evalsure.pipeline.problems import (
+    REQUEST_ERRORS,
+    MalformedError,
+    as_invalid_input,
+    problem_for,
+    without_false_faults,
+)
 from evalsure.routers import OPERATIONS
 from evalsure.schemas.base import Request, Result, ResultWarning
 from evalsure.schemas.problem import PROBLEM_MEDIA_TYPE, Problem
@@ -131,7 +137,7 @@ def validate(operation: Operation, body: object, limits: Limits) -> Request:
     try:
         return operation.request.model_validate(body)
     except ValidationError as error:
-        raise as_invalid_input(error) from None
+        raise without_false_faults(as_invalid_input(error), operation.request) from None
 
 
 @cache
