@@ -1,6 +1,6 @@
-"""Is logistic regression more accurate than a decision tree? From a plan to a verdict, over HTTP.
+"""Is logistic regression more accurate than a decision tree, and which tree is best? All over HTTP.
 
-Start the service, install scikit-learn, and run `python examples/cross_validation.py [URL]`.
+Start the service, install scikit-learn and pandas, and run `python examples/cross_validation.py [URL]`.
 The data is the Wisconsin breast cancer set (Wolberg, Street and Mangasarian) that scikit-learn ships.
 """
 
@@ -8,16 +8,21 @@ import sys
 from typing import Any
 
 import httpx
+import pandas as pd
 from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 
 def ask(service: httpx.Client, route: str, **body: Any) -> dict[str, Any]:
-    response = service.post(f"/v1/{route}", json=body)
+    """Send JSON; or with `file`, a form to the route's upload twin."""
+    if file := body.pop("file", None):
+        response = service.post(f"/v1/{route}/upload", data=body, files={"file": file})
+    else:
+        response = service.post(f"/v1/{route}", json=body)
     if response.is_error:
         sys.exit(f"{route}: {response.text}")
     result = response.json()
@@ -56,6 +61,22 @@ def compare_learners(service: httpx.Client) -> None:
     )
     print(test["summary"])
     print(f"Probability that logistic leads by over a point: {test['posterior']['a_greater']:.3f}.")
+
+    # 5. Search on the same folds, and send the results back as they are. The best of many scores is partly
+    # luck, which `selected_risk` takes out.
+    grid = {"max_depth": [1, 2, 4, 8], "min_samples_leaf": [1, 10]}
+    search = GridSearchCV(tree, grid, cv=splits, refit=False).fit(features, labels)
+    choice = ask(
+        service,
+        "select",
+        file=("search.csv", pd.DataFrame(search.cv_results_).to_csv()),
+        source="cv_results",
+        n_train=folds["n_train"],
+        n_test=folds["n_test"],
+    )
+    print(choice["summary"])
+    expected = choice["selected_risk"]["value"]
+    print(f"The search chose {search.best_params_}, at {search.best_score_:.4f}. Expect {expected:.4f}.")
 
 
 if __name__ == "__main__":

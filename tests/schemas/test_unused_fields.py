@@ -49,6 +49,43 @@ def test_fewer_resamples_are_advised_only_where_they_would_help(api):
     assert "n_resamples" in api.refused("select", 413, models={"a": range(9000)}, n_resamples=10**7)["detail"]
 
 
+@pytest.mark.parametrize(
+    ("route", "body", "pointer", "says"),
+    [
+        (
+            "compare",
+            {"metric": "f1", "y_true": [0, 1], "models": {"a": [0, 0.9]}},
+            "/models/a/1",
+            "threshold",
+        ),
+        ("compare", {"metric": "f1", "y_true": [0, 2.5], "models": {"a": [0, 1]}}, "/y_true/1", "mae"),
+        ("metrics/classification", {"y_true": [0, 1], "y_pred": [0, 0.9]}, "/y_pred/1", "threshold"),
+        ("tests/mcnemar", {"y_true": [0, 1], "a": [0, 1], "b": [0, 0.9]}, "/b/1", "threshold"),
+    ],
+)
+def test_a_number_sent_for_a_label_is_told_the_cure(api, route, body, pointer, says):
+    assert says in api.refused(route, **body)[pointer]
+
+
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [
+        (
+            "compare",
+            {"models": {"a": [5, 6, 7], "b": [6, 7, 8]}, "design": "resampling", "higher_is_better": True},
+        ),
+        ("select", {"models": {"a": [5, 5, 5], "b": [6, 7, 9]}, "design": "resampling"}),
+        ("tests/corrected-t", {"a": [5, 6, 7], "b": [5, 6, 7]}),
+        ("metrics/mean", {"values": [5, 5, 5]}),
+    ],
+)
+def test_folds_are_not_called_rows(api, route, body):
+    result = api.ok(route, **body, n_train=90, n_test=10)
+    said = " ".join([result.get("summary", ""), *(warning["message"] for warning in result["warnings"])])
+    assert "split" in said
+    assert not re.search(r"\brows?\b", said)
+
+
 def test_every_code_in_the_source_is_listed():
     source = "".join(path.read_text("utf-8") for path in Path(evalsure.__file__).parent.rglob("*.py"))
     used = set(re.findall(r'(?:Caveat|\.warn)\(\s*"(\w+)"', source))

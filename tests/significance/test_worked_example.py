@@ -1,3 +1,4 @@
+import re
 import runpy
 import sys
 from pathlib import Path
@@ -25,3 +26,6 @@ def test_the_example_reaches_the_verdict_of_scikit_learns_own_folds(live_server,
     statistic = (a - b).mean() / ((1 / 30 + 1 / 9) * (a - b).var(ddof=1)) ** 0.5
     assert "Model a is better than model b" in printed
     assert f"p = {2 * stats.t.sf(statistic, 29):.2g}, n = 30" in printed
+    chosen, seen, expected = re.search(r"The search chose (.*), at (\S+)\. Expect (\S+)\.", printed).groups()
+    assert f"taking higher as better, '{chosen}' has the highest mean score of 8" in printed
+    assert float(seen) - 0.02 < float(expected) < float(seen)

@@ -12,6 +12,7 @@ from evalsure.schemas.columns import (
 )
 from evalsure.schemas.compared import ComparedData, Design
 from evalsure.schemas.designs import GROUPS, TIMES
+from evalsure.schemas.hints import not_a_label
 from evalsure.schemas.scalars import (
     Flag,
     NonNegative,
@@ -92,6 +93,9 @@ class CompareRequest(ComparedData, DecisionRequest):
     n_resamples: Resamples = Field(
         2000, description="Accepted for any metric. Every test here has a closed form, so none is drawn."
     )
+
+    _scores = not_a_label("models", cure="For scores, send threshold, or choose a metric such as roc_auc.")
+    _quantities = not_a_label("y_true", cure="For a quantity, choose a regression metric such as mae.")
 
     def idle_fields(self) -> dict[str, str]:
         unread = idle_data({name: value for name, value in self.arguments().items() if value is not None})

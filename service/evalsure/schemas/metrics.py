@@ -18,6 +18,7 @@ from evalsure.schemas.columns import (
 )
 from evalsure.schemas.designs import DENOMINATORS, HIGH, LOW, DesignedRequest, EffectiveN, at_field
 from evalsure.schemas.forms import OneOf
+from evalsure.schemas.hints import not_a_label
 from evalsure.schemas.scalars import (
     Flag,
     Label,
@@ -101,6 +102,8 @@ class ClassificationRequest(MetricsRequest):
     costs: SmallMatrix | None = Field(None, description="The cost of each outcome, as [true][predicted].")
     metrics: list[str] | None = _metric_names("classification")
     at: Number | None = at_field(METRICS["classification"].values())
+
+    _scores = not_a_label("y_pred", cure="Send scores as y_score, with threshold; or use metrics/scores.")
 
 
 class ScoresRequest(MetricsRequest):

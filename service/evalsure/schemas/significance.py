@@ -19,6 +19,7 @@ from evalsure.schemas.columns import (
 )
 from evalsure.schemas.designs import TIMES
 from evalsure.schemas.forms import OneOf
+from evalsure.schemas.hints import not_a_label
 from evalsure.schemas.scalars import Count, Flag, Label, NonNegative, Positive, Probability, Resamples
 from evalsure.stats.arrays import Floats
 from evalsure.stats.errors import InvalidInputError
@@ -133,6 +134,8 @@ class McNemarRequest(TwoModelRequest):
         "exact",
         description="`exact` always holds its level. `chi2` has a continuity correction, and is two-sided.",
     )
+
+    _scores = not_a_label("a", "b", cure="Turn scores into labels at your threshold, or use tests/delong.")
 
     @field_validator("a", "b", mode="before")
     @classmethod

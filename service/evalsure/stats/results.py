@@ -1,5 +1,6 @@
 """The shapes that every result shares."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -25,6 +26,14 @@ class Estimate:
     confidence: float
     standard_error: float | None
     method: str
+
+
+def about(noun: str, caveats: Iterable[Caveat]) -> Caveats:
+    """The caveats, with each "row" called what it is: a split or a data set. Anything else is left alone."""
+    if noun not in ("split", "data set"):
+        return tuple(caveats)
+    rows = re.compile(r"\brow(s?)\b(?: or groups?\b)?")
+    return tuple(Caveat(caveat.code, rows.sub(rf"{noun}\1", caveat.message)) for caveat in caveats)
 
 
 def distinct(caveats: Iterable[Caveat]) -> Caveats:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from evalsure.stats import results
 from evalsure.stats.decisions.wording import joined
 from evalsure.stats.results import Caveat, Caveats
 
@@ -20,14 +21,16 @@ class _Entry:
 class CaveatBook:
     """One entry for each code within each scope, such as models, pairs or slices."""
 
-    def __init__(self) -> None:
+    def __init__(self, row_noun: str = "row") -> None:
+        self._row_noun = row_noun
         self._entries: dict[tuple[str, str], _Entry] = {}
 
     def note(self, scope: str, subject: str, caveats: Iterable[Caveat], *, about: str = "") -> None:
         for caveat in caveats:
             if (scope, caveat.code) not in self._entries:
+                (worded,) = results.about(self._row_noun, [caveat])
                 opening = f"For {about} in {subject}: " if about else f"For {subject}: " if subject else ""
-                self._entries[scope, caveat.code] = _Entry(opening + caveat.message)
+                self._entries[scope, caveat.code] = _Entry(opening + worded.message)
             self._entries[scope, caveat.code].subjects[subject] = None
 
     def codes(self, *scopes: str) -> frozenset[str]:

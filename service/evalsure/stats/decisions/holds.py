@@ -10,6 +10,7 @@ from scipy import special
 
 from evalsure.stats.arrays import Floats
 from evalsure.stats.checks.order import has_few_distinct
+from evalsure.stats.decisions.family import Family
 from evalsure.stats.decisions.results import Comparison
 from evalsure.stats.decisions.terms import Terms
 from evalsure.stats.decisions.wording import number
@@ -21,6 +22,9 @@ from evalsure.stats.results import Caveat, Caveats
 # From here up, an alpha is surely a confidence level.
 LOOSE_ALPHA = 0.75
 _FEWEST_IDS = 20
+# Tuned ("normal scores" among the holds, and the judge's scores): a skewed difference whose variance rests on
+# fewer rows than this shows a rare event. Those that are often 0 seem skewed by chance, but rest on more.
+_RARE_EVENT = 4
 
 
 def known_range(lineup: Lineup, fields: Mapping[str, Any]) -> tuple[float, float]:
@@ -96,24 +100,25 @@ class OpenScores:
         is_open = terms.metric == "mean" and terms.design == "test_set" and not math.isfinite(high - low)
         return cls(models) if is_open else None
 
-    def fragility(
-        self, one: Comparison, doubts: Caveats, terms: Terms, *, alpha: float, n_rows: float, factor: float
-    ) -> Caveats:
+    def fragility(self, lineup: Lineup, one: Comparison, doubts: Caveats, family: Family) -> Caveats:
         """Whether a doubted `non_inferior` verdict would survive one more row, as bad as the values seen.
 
         The row moves the mean by `shift`, and adds the square of that to its variance.
         """
-        if one.verdict != "non_inferior" or not doubts:
+        if one.verdict != "non_inferior" or not _is_doubted(lineup, one, doubts):
             return ()
-        deciding = one.against_margin or one.difference
+        terms, deciding = family.terms, one.against_margin or one.difference
+        factor = terms.baseline_factor(lineup.values[one.baseline] or 0.0)
         values = np.concatenate([self.columns[one.model], self.columns[one.baseline]])
         ends = terms.worst_and_best(deciding)
         if ends is None or has_few_distinct(values, 2):
             return ()
         worst, best = (float(values.min()), float(values.max()))[:: terms.sign]
-        lead, share = terms.sign * (deciding.value or 0.0), 1 / (n_rows + 1)
+        lead, share = terms.sign * (deciding.value or 0.0), 1 / (lineup.sample.effective_rows + 1)
         shift = share * (lead - terms.sign * (worst - factor * best))
-        reach = math.hypot((lead - ends[0]) * (1 - share), float(special.ndtri(alpha / 2)) * shift)
+        reach = math.hypot(
+            (lead - ends[0]) * (1 - share), float(special.ndtri(family.alpha_each / 2)) * shift
+        )
         if lead - shift - reach > -terms.margin:
             return ()
         message = (
@@ -122,3 +127,10 @@ class OpenScores:
             "the range that a score can take, or collect more rows."
         )
         return (Caveat("fragile", message),)
+
+
+def _is_doubted(lineup: Lineup, one: Comparison, doubts: Caveats) -> bool:
+    if {doubt.code for doubt in doubts} != {"not_normal"}:
+        return bool(doubts)
+    changes = lineup.arms[one.model].influence - lineup.arms[one.baseline].influence
+    return lineup.sample.spread_of(changes).evidence < _RARE_EVENT

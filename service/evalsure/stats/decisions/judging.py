@@ -1,7 +1,7 @@
 """Each model's value and each pair's verdict: on all rows, and within each slice."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import combinations
 
 from evalsure.stats.decisions.caveats import CaveatBook
@@ -28,14 +28,14 @@ class Judge:
 
     pairs: Sequence[Pair]
     open_scores: OpenScores | None
-    book: CaveatBook = field(default_factory=CaveatBook)
+    book: CaveatBook
 
     @classmethod
     def of(cls, lineup: Lineup, terms: Terms, open_scores: OpenScores | None = None) -> "Judge":
         ranked, baseline = in_order(lineup, terms), terms.baseline
-        if baseline is None:
-            return cls(list(combinations(ranked, 2)), open_scores)
-        return cls([(name, baseline) for name in ranked if name != baseline], open_scores)
+        judged = [(name, baseline or "") for name in ranked if name != baseline]
+        pairs = list(combinations(ranked, 2)) if baseline is None else judged
+        return cls(pairs, open_scores, CaveatBook(lineup.sample.unit_noun))
 
     def overall(self, lineup: Lineup, terms: Terms) -> Judged:
         self.book.note("sample", "", (*lineup.caveats, *lineup.sample.caveats()))
@@ -94,9 +94,7 @@ class Judge:
         # A verdict that the gate doesn't rest on may not hold it.
         is_relied_on = terms.baseline is not None and (not part or terms.proves_slices)
         if self.open_scores and (is_relied_on or not (terms.is_gate or part)):
-            caveats += self.open_scores.fragility(
-                one, caveats, terms, alpha=family.alpha_each, n_rows=sample.effective_rows, factor=factor
-            )
+            caveats += self.open_scores.fragility(lineup, one, caveats, family)
         about = f"{named(pair[0])} against {named(pair[1])}"
         if part:
             self.book.note("slices", part, caveats, about=about)

@@ -75,7 +75,7 @@ def select(
     _check(models, complexity, train_risk, alpha)
     lineup = line_up(models, design=design, groups=groups, times=times, n_train=n_train, n_test=n_test)
     terms = Terms(metric="mean", higher_is_better=higher_is_better, design=design, alpha=alpha)
-    book = CaveatBook()
+    book = CaveatBook(ROW_NOUNS[design])
     book.note("sample", "", (*lineup.caveats, *lineup.sample.caveats(), *_low_confidence(confidence)))
     ranked = list(in_order(lineup, terms))
     unbeaten = set(best_set(lineup, ranked, terms))
@@ -158,8 +158,8 @@ def _overfit(candidate: Candidate, lineup: Lineup, terms: Terms, n_trained: int)
     kind, side = ("score", "below") if terms.higher_is_better else ("loss", "above")
     message = (
         f"the validation {kind}, {with_interval(candidate.risk, trained)}, is clearly {side} the training "
-        f"{kind} of {number(trained, 4)}. Regularise, simplify or train on more rows, and check that both "
-        "sets of rows come from the same source."
+        f"{kind} of {number(trained, 4)}. Regularise, simplify or train on more data, and check that both "
+        "sets come from the same source."
     )
     return (Caveat("overfit", message),)
 

@@ -16,7 +16,7 @@ from evalsure.stats.labels import Label
 from evalsure.stats.metrics.definition import Data, Metric, check_used
 from evalsure.stats.metrics.estimates import explained, undefined_estimate
 from evalsure.stats.parallel import map_in_threads
-from evalsure.stats.results import Caveat, Caveats, Estimate, distinct
+from evalsure.stats.results import Caveat, Caveats, Estimate, about, distinct
 from evalsure.stats.samples import Sample, Sampling
 
 # Below these many rows threads don't pay; above, each one's scratch arrays take too much memory.
@@ -165,7 +165,7 @@ def _estimate_all(
             "default. clopper_pearson and wilson fit proportions, t fits means, and delong fits roc_auc."
         )
         warnings.append(Caveat("interval_unused", message))
-    return {name: estimates[name] for name in names}, distinct(warnings)
+    return {name: estimates[name] for name in names}, distinct(about(sample.unit_noun, warnings))
 
 
 def _is_defined(statistic: Statistic) -> bool:

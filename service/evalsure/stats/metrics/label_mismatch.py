@@ -89,8 +89,8 @@ class _Table:
             if (name := self.names[code]) in _BLANKS:
                 return (
                     f"{quote(name)} looks like a missing prediction, and counts as wrong on "
-                    f"{self.predicted_rows[code]:,.0f} of {self.n:,.0f} rows. Fill those in, or leave them out "
-                    "for every model: in an upload, by na_values and missing=drop."
+                    f"{self.predicted_rows[code]:,.0f} of {self.n:,.0f} rows. Fill those in, or leave them "
+                    "out for every model: in an upload, by na_values and missing=drop."
                 )
         return ""
 
@@ -115,23 +115,36 @@ class _Table:
             is_as_common = size >= max(2 * _FEWEST_ROWS, self.n / 4) and size / 2 <= used <= 2 * size
             is_linked = count >= 0.4 * used and _log_odds_of_link(count, size, used, self.n) > _EVIDENT
             if (is_linked or (is_as_common and used < self.n)) and _bare(written) not in _ABSTENTIONS:
-                return f"{quote(meant)} is never predicted, and {quote(written)} seems to stand for it. {_RECODE}"
+                return f"{quote(written)} seems to mean {quote(meant)}, which is never predicted. {_RECODE}"
         return ""
 
     def _reordered(self) -> str:
         """Classes that nearly always get another's label, as when two encoders numbered them differently."""
         own = self.true_rows[self.truth]
-        moved = (self.truth != self.predicted) & (own >= 2 * _FEWEST_ROWS) & (self.counts >= 0.75 * own)
-        goes_to = dict(zip(self.truth[moved].tolist(), self.predicted[moved].tolist(), strict=True))
-        is_general = self.share(moved) > 0.5
-        for first, second in goes_to.items():
-            if second in goes_to and (is_general or goes_to[second] == first):
-                a, b, c = (quote(self.names[code]) for code in (first, second, goes_to[second]))
-                return (
-                    f"Most rows of {a} are predicted as {b}, and most of {b} as {c}, as if the classes were "
-                    f"numbered in another order. {_RECODE}"
-                )
-        return ""
+        is_moved = (self.truth != self.predicted) & (self.counts > own / 2)
+        if not is_moved.any():
+            return ""
+        # Two classes that swap, on many rows each.
+        is_sure = is_moved & (own >= 2 * _FEWEST_ROWS) & (self.counts >= 0.75 * own)
+        goes_to = dict(zip(self.truth[is_sure].tolist(), self.predicted[is_sure].tolist(), strict=True))
+        found = [(first, second) for first, second in goes_to.items() if goes_to.get(second) == first]
+        # Or most classes, however small. Each one's first row shows nothing: it had to go somewhere.
+        repeats, targets = self.n - self.n_classes, np.unique(self.predicted[is_moved])
+        if (
+            repeats >= 2 * _FEWEST_ROWS
+            and (self.counts[is_moved] - 1).sum() >= 0.6 * repeats
+            and self.share(self.truth == self.predicted) <= 0.2
+            and len(targets) > self.n_classes / 2
+            and np.count_nonzero(self.true_rows[targets]) >= len(targets) / 2
+        ):
+            found = list(zip(self.truth[is_moved].tolist(), self.predicted[is_moved].tolist(), strict=True))
+        if len(found) < 2:
+            return ""
+        a, b, c, d = (quote(self.names[code]) for pair in found[:2] for code in pair)
+        return (
+            f"Most rows of {a} are predicted as {b}, and most of {c} as {d}, as if the classes were numbered "
+            f"in another order. {_RECODE}"
+        )
 
     def _unrelated(self) -> str:
         # One label that is never true may be an abstention, or a class that these rows lack.

@@ -12,7 +12,7 @@ from evalsure.stats.checks.tails import heavy_tail_caveats
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.guards import SPLIT_VARIANCE_DOUBT
 from evalsure.stats.intervals.jackknife import corrected_standard_error
-from evalsure.stats.results import Caveat
+from evalsure.stats.results import Caveat, about
 from evalsure.stats.significance.conclusion import Conclusion, conclude
 from evalsure.stats.significance.differences import Differences
 from evalsure.stats.significance.evidence import Alternative, Evidence, Question
@@ -99,12 +99,14 @@ def corrected_t_test(
     mean, error = evidence.difference.value or 0.0, evidence.difference.standard_error
     return conclude(
         CorrectedTTest,
-        evidence,
+        _about_splits(evidence),
         question,
         test="corrected resampled t-test",
         quantity="mean a − b",
         higher_is_better=higher_is_better,
-        warnings=heavy_tail_caveats(np.subtract(a, b), subject="differences") if error else (),
+        warnings=about("split", heavy_tail_caveats(np.subtract(a, b), subject="differences"))
+        if error
+        else (),
         df=evidence.df,
         posterior=_posterior(mean, error, n - 1, rope) if error else None,
     )
@@ -154,12 +156,16 @@ def five_by_two_test(
             evidence = _doubted(evidence, _five_by_two(folds, 2 * variance, method, question)[1], question)
     return conclude(
         Conclusion,
-        evidence,
+        _about_splits(evidence),
         question,
         test=f"5x2cv {'F' if method == 'f' else 't'}-test",
         quantity="mean a − b",
         higher_is_better=higher_is_better,
     )
+
+
+def _about_splits(evidence: Evidence) -> Evidence:
+    return replace(evidence, warnings=about("split", evidence.warnings))
 
 
 def _five_by_two(
