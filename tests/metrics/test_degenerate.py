@@ -114,7 +114,7 @@ def test_each_unbounded_loss_is_checked_for_heavy_tails(api, rng):
     }
     assert heavy("regression", y_true=truth, y_pred=rng.normal(truth)) == set()
     assert heavy("mean", values=wild) == heavy("mean", values=wild, counts=[2] * 2000) == {"mean"}
-    p, y = np.exp(-np.abs(wild) / 1000), [1] * 2000
+    p, y = np.exp(-30 * np.abs(wild) / np.abs(wild).max()), [1] * 2000
     assert heavy("scores", y_true=y, y_score=p) == {"log_loss"}
     assert heavy("probabilities", y_true=y, y_proba=np.c_[1 - p, p], labels=[0, 1]) == {"log_loss"}
 

@@ -23,7 +23,10 @@ FEW_GROUPS = 20
 """Tuned ("10 equal groups"). Below this many effective groups a response warns."""
 
 FEW_OF_A_CLASS = 5
-"""Tuned ("100 classes", "prevalence 0.02"). Below this many rows of a class a metric of classes warns."""
+"""Tuned ("prevalence 0.02"). Below this many rows of a class AUC warns, and `BIAS_DOUBT` is whole."""
+
+LONE_CLASSES = 3
+"""Tuned ("100 classes, rarest 0.002"). With this many classes of one true row, a mean over classes warns."""
 
 FEW_DISAGREEMENTS = 10
 """Tuned ("rare disagreement"). Below this many units on which two models differ, a comparison warns."""
@@ -37,6 +40,10 @@ BIAS_DOUBT = 0.5
 SKEW_STEPS = 2.0
 """Tuned ("unequal groups"). Skewness × SE is how far a typical unit in the long tail moves the value. Where
 nothing else bounds a unit, the further unit of `jackknife_beta` moves it this many times as far."""
+
+ERROR_COST = 0.8
+"""Tuned ("AUC 0.5, prevalence 0.1"). An unseen error's log loss, as a share of that of a typical prediction
+being wrong: errors fall on the less confident rows."""
 
 SPLIT_VARIANCE_DOUBT = 2.0
 """Tuned ("nearest neighbour"). A finding on splits that this many times the variance would undo warns."""
@@ -89,9 +96,24 @@ def stretched_critical(t: float, skewness: float) -> float:
     return max(t, math.expm1(min(t * skewness, 3.0)) / skewness) if skewness > 1e-9 else t
 
 
-def is_too_skewed(skewness: float, units: float) -> bool:
-    """Cochran's rule (1977) for a mean of n rows of skewness g: n ≤ 30 + 20 g². Tuned ("lognormal")."""
-    return units <= 30 + 20 * units * skewness**2
+def is_too_skewed(skewness: float, units: float, *, are_equal: bool) -> bool:
+    """Whether n units are too few for a mean of skewness γ.
+
+    Units of unequal size follow Cochran's rule (1977), n ≤ 35 + 20 n γ². Equal ones need n > 15 and
+    γ ≤ min(√n / 30, 0.24). Tuned ("lognormal(1.5)", "Pareto(1.5)", "uneven weights").
+    """
+    if are_equal:
+        return units <= 15 or abs(skewness) > min(math.sqrt(units) / 30, 0.24)
+    return units <= 35 + 20 * units * skewness**2
+
+
+def are_squares_of_normal(geary: float, skewness: float, units: float) -> bool:
+    """Whether over 30 squared errors are no more skewed than those of normal errors, whose interval covers.
+
+    Geary's ratio (1935), mean |e| / √(mean e²), is 0.80 for those, and the squares' skewness 2.83. They pass
+    above 0.77 and below 3.2. Tuned ("normal errors", "t(5) errors").
+    """
+    return units > 30 and geary > 0.77 and skewness * math.sqrt(units) < 3.2
 
 
 def is_evidently_skewed(skewness: float, units: float) -> bool:

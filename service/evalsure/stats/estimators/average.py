@@ -1,12 +1,14 @@
 """Metrics that are the mean of a per-row loss or score."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 from evalsure.stats.arrays import Floats, unit_scale
 from evalsure.stats.checks.tails import heavy_tail_caveats
 from evalsure.stats.estimators.bounded import BoundedStatistic
 from evalsure.stats.estimators.statistic import RowValues, Statistic
+from evalsure.stats.guards import are_squares_of_normal
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.gaffke import within_range
 from evalsure.stats.intervals.interval import NO_INTERVAL, Interval, IntervalName
@@ -70,6 +72,21 @@ class Average(Statistic):
 
     def closed_form(self, name: IntervalName, value: float, tail: float) -> Interval | None:
         return student_t(value, self.spread, tail) if name == "t" else None
+
+
+class MeanSquare(Average):
+    """The mean of squared errors, which are skewed by nature. It warns only of more skew than that."""
+
+    def __init__(self, errors: Floats, sample: Sample) -> None:
+        super().__init__(errors**2, sample, subject="squared errors")
+
+    def default_interval(self, value: float, tail: float) -> Interval:
+        interval, spread = super().default_interval(value, tail), self.spread
+        if interval.caveats and value and spread.are_equal:
+            geary = self.sample.mean(self.values**0.5) / math.sqrt(value)
+            if are_squares_of_normal(geary, spread.skewness, spread.units):
+                return replace(interval, caveats=())
+        return interval
 
 
 class RangedAverage(Average):

@@ -13,7 +13,7 @@ import numpy as np
 from evalsure.stats.arrays import Flags, Floats, Ints, by_blocks, sums_by
 from evalsure.stats.estimators.bounded import BoundedStatistic
 from evalsure.stats.estimators.confusion import Confusion, Tallies, UnitTallies
-from evalsure.stats.guards import FEW_OF_A_CLASS
+from evalsure.stats.guards import FEW_OF_A_CLASS, LONE_CLASSES
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval
 from evalsure.stats.results import Caveat, Caveats
@@ -29,6 +29,8 @@ class ClassFormula:
     undefined_because: str = "no row has any weight."
     counts_as_zero: Callable[[Tallies], Floats] | None = None
     """For a macro average over all classes that occur: the denominator of a class's term."""
+    is_mean_over_classes: bool = False
+    """Whether a rare class counts as much as a common one."""
 
 
 class ClassSums(BoundedStatistic):
@@ -143,11 +145,15 @@ class ClassSums(BoundedStatistic):
 
     def default_interval(self, value: float, tail: float) -> Interval:
         interval = super().default_interval(value, tail)
-        if self._fewest_true_rows >= FEW_OF_A_CLASS:
+        rows = self._data.row_tallies
+        # Classes that were seen once estimate those that weren't seen at all (Good, 1953).
+        is_incomplete = (
+            np.count_nonzero(rows.true() == 1) >= LONE_CLASSES and self._formula.is_mean_over_classes
+        )
+        if not is_incomplete and np.count_nonzero(rows.true()) > 1:
             return interval
         message = (
-            f"a class has fewer than {FEW_OF_A_CLASS} true rows, and others may have none, so the "
-            "value may be "
-            "biased by more than the interval allows. Collect more rows of the rare classes."
+            "some classes have one true row, or none, so the value may be biased by more than the interval "
+            "allows. Collect more rows of the rare classes."
         )
         return replace(interval, caveats=(*interval.caveats, Caveat("small_sample", message)))

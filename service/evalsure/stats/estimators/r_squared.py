@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from evalsure.stats.arrays import Floats, unit_scale
-from evalsure.stats.estimators.average import Average
+from evalsure.stats.estimators.average import Average, MeanSquare
 from evalsure.stats.estimators.sums import SumsFormula
 from evalsure.stats.intervals.interval import NO_INTERVAL, Interval
 from evalsure.stats.intervals.skewed import skew_caveats, skew_corrected_reach
@@ -21,7 +21,7 @@ class RSquared(SumsFormula):
         deviations = np.where(sample.has_mass, truth - sample.mean(truth), 0.0)
         scale = unit_scale(deviations)
         deviations /= scale
-        self._errors = Average((errors / scale) ** 2, sample, subject="squared errors")
+        self._errors = MeanSquare(errors / scale, sample)
         self._variance = Average(deviations**2, sample, subject="squared deviations of y_true")
         least = 1e-9 * (self._variance.value or 0.0)
 
@@ -48,5 +48,8 @@ class RSquared(SumsFormula):
         on_log_scale = replace(spread, standard_error=spread.standard_error / (unexplained or 1.0))
         below, above = skew_corrected_reach(on_log_scale, tail)
         lower, upper = 1 - unexplained * math.exp(min(below, 100.0)), 1 - unexplained * math.exp(-above)
-        caveats = skew_caveats(self._errors.spread) or skew_caveats(spread)
+        # The ratio is skewed by both of its squares, and the truth's are judged by how they skew it.
+        caveats = self._errors.default_interval(self._errors.value or 0.0, tail).caveats
+        if abs(spread.skewness) > self._errors.spread.skewness:
+            caveats = caveats or skew_caveats(spread)
         return Interval(lower, upper, spread.standard_error, "jackknife_log", caveats)

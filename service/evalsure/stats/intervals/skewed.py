@@ -49,4 +49,5 @@ def skew_corrected_reach(spread: Spread, tail: float) -> tuple[float, float]:
 
 
 def skew_caveats(spread: Spread) -> Caveats:
-    return (_TOO_SKEWED,) if guards.is_too_skewed(spread.skewness, spread.units) else ()
+    is_too_skewed = guards.is_too_skewed(spread.skewness, spread.units, are_equal=spread.are_equal)
+    return (_TOO_SKEWED,) if is_too_skewed else ()

@@ -25,6 +25,7 @@ def _macro(denominator: Callable[[Tallies], Floats]) -> ClassFormula:
         lambda t, _: (quotient(t.tp, denominator(t)), np.sign(_mean_size(t))),
         np.divide,
         counts_as_zero=denominator,
+        is_mean_over_classes=True,
     )
 
 
@@ -55,7 +56,9 @@ def _kappa(n: Floats, errors: Floats, true: Floats, pred: Floats, both: Floats, 
     return 1 - n * errors / _chance_errors(n, true, pred, both)
 
 
-_BALANCED = ClassFormula(lambda t, _: (quotient(t.tp, t.true()), np.sign(t.true())), np.divide)
+_BALANCED = ClassFormula(
+    lambda t, _: (quotient(t.tp, t.true()), np.sign(t.true())), np.divide, is_mean_over_classes=True
+)
 _WEIGHTED_F1 = ClassFormula(lambda t, _: (t.true() * quotient(t.tp, _mean_size(t)), t.true()), np.divide)
 _MCC = ClassFormula(
     _mcc_terms, _mcc, -1.0, "the truth or the prediction holds one class only. Send rows of both."

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from evalsure.stats.arrays import Ints
+from evalsure.stats.arrays import Ints, thinned
 from evalsure.stats.errors import InvalidInputError, TooLargeError, quote, suggestion
 from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.intervals.bootstrap import percentile_interval, replicates
 from evalsure.stats.intervals.interval import Interval, IntervalName
 from evalsure.stats.labels import Label
-from evalsure.stats.metrics.definition import Data, Metric, check_used
+from evalsure.stats.metrics.definition import Data, Metric, Rows, check_used
 from evalsure.stats.metrics.estimates import explained, undefined_estimate
 from evalsure.stats.parallel import map_in_threads
 from evalsure.stats.results import Caveat, Caveats, Estimate, about, distinct
@@ -23,6 +24,8 @@ from evalsure.stats.samples import Sample, Sampling
 _THREADED_ROWS = range(50_000, 2_000_000)
 # Percentiles need every replicate at once.
 _MAX_REPLICATES = 20_000_000
+# Of a long file, this many stretches of rows tell whether neighbours are alike.
+_STRETCHES, _STRETCH = 64, 512
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +77,16 @@ def without_absent_rows(data: Data) -> tuple[Data, Ints | None]:
     return data.take(rows), rows
 
 
+def order_caveats(models: Sequence[Rows]) -> Caveats:
+    """`dependent_rows`, judged by the models' losses on the same rows, and by their differences."""
+    if (n_rows := models[0].sample.n_rows) > _STRETCHES * _STRETCH:
+        rows = (thinned(n_rows - _STRETCH, _STRETCHES)[:, None] + np.arange(_STRETCH)).ravel()
+        models = [data.take(rows) for data in models]
+    losses = [data.losses for data in models]
+    differences = (first[0] - second[0] for first, second in pairwise(losses))
+    return models[0].sample.order_caveats(*(column for own in losses for column in own), *differences)
+
+
 def evaluate(
     data: Data, catalogue: Sequence[Metric[Data]], options: Options, *, condensed: Data | None = None
 ) -> Evaluation:
@@ -87,7 +100,7 @@ def evaluate(
     data, kept = without_absent_rows(data)
     whole = condensed or data.condensed()
     estimates, warnings = _estimate_all(whole, chosen, options)
-    warnings += data.sample.order_caveats(*data.losses)
+    warnings += order_caveats([data])
     slices = []
     for by, name, rows in options.slice_rows(kept):
         part = data.take(rows)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,9 @@ from evalsure.stats.arrays import Floats, Ints
 from evalsure.stats.errors import InvalidInputError, conflict, list_some, quote, suggestion
 from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.labels import Labels
-from evalsure.stats.metrics.definition import Metric, Rows
+from evalsure.stats.metrics.definition import Metric
 from evalsure.stats.metrics.estimates import estimate_of
+from evalsure.stats.metrics.evaluation import order_caveats
 from evalsure.stats.metrics.registry import COMPARABLE
 from evalsure.stats.paired.contrast import Contrast
 from evalsure.stats.paired.pair import Arm, Pair
@@ -155,14 +155,8 @@ def line_up(
         lineup,
         slices=slices,
         n_tasks=0 if sampling.tasks is None else sum(by == "tasks" for by, _, _ in slices),
-        caveats=(*caveats, *_order_caveats(lineup.sample, list(lineup.data.values())[:_CHECKED_FOR_ORDER])),
+        caveats=(*caveats, *order_caveats(list(lineup.data.values())[:_CHECKED_FOR_ORDER])),
     )
-
-
-def _order_caveats(sample: Sample, models: Sequence[Rows]) -> Caveats:
-    losses = [data.losses for data in models]
-    differences = (first[0] - second[0] for first, second in pairwise(losses))
-    return sample.order_caveats(*(column for own in losses for column in own), *differences)
 
 
 def _check_fields(metric: str, design: str, given: Collection[str]) -> None:

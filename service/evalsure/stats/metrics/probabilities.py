@@ -9,7 +9,7 @@ from evalsure.stats.arrays import Flags, Floats, Ints, reject_where
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.estimators.average import BoundedAverage
 from evalsure.stats.estimators.calibration_error import CalibrationError
-from evalsure.stats.estimators.log_loss import DEFAULT_EPS, log_loss
+from evalsure.stats.estimators.log_loss import DEFAULT_EPS, LogLoss
 from evalsure.stats.estimators.macro_auc import MacroAuc
 from evalsure.stats.estimators.proportion import Proportion
 from evalsure.stats.estimators.statistic import Statistic
@@ -110,7 +110,7 @@ PROBABILITIES: InputKind[Probabilities] = InputKind(
         *by_default(
             Metric(
                 "log_loss",
-                lambda data: log_loss(data.of_true_class, data.eps, data.sample),
+                lambda data: LogLoss(data.of_true_class, data.matrix.max(axis=1), data.eps, data.sample),
                 False,
                 0.0,
                 title="log loss",

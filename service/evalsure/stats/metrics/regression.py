@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalsure.stats.arrays import Floats, Ints, quotient, reject_where, unit_scale
-from evalsure.stats.estimators.average import Average
+from evalsure.stats.estimators.average import Average, MeanSquare
 from evalsure.stats.estimators.median import Median
 from evalsure.stats.estimators.r_squared import RSquared
 from evalsure.stats.estimators.statistic import Statistic, Undefined
@@ -57,12 +57,12 @@ def _mse(data: Residuals) -> Statistic:
         return Undefined(
             data.sample, "the squared errors don't fit a double. Rescale the data, or read rmse."
         )
-    return Average(data.errors**2, data.sample, subject="squared errors")
+    return MeanSquare(data.errors, data.sample)
 
 
 def _rmse(data: Residuals) -> Statistic:
     scale = unit_scale(data.errors)
-    return square_root(Average((data.errors / scale) ** 2, data.sample, subject="squared errors"), scale)
+    return square_root(MeanSquare(data.errors / scale, data.sample), scale)
 
 
 def _mape(data: Residuals) -> Statistic:

@@ -12,7 +12,7 @@ from evalsure.stats.errors import named
 from evalsure.stats.estimators.average import BoundedAverage
 from evalsure.stats.estimators.average_precision import AveragePrecision
 from evalsure.stats.estimators.calibration_error import CalibrationError
-from evalsure.stats.estimators.log_loss import DEFAULT_EPS, log_loss
+from evalsure.stats.estimators.log_loss import DEFAULT_EPS, LogLoss
 from evalsure.stats.estimators.roc_auc import RocAuc
 from evalsure.stats.estimators.sorted_scores import SortedScores
 from evalsure.stats.estimators.statistic import Statistic
@@ -143,7 +143,12 @@ SCORES = InputKind(
             ),
             _of_probabilities(
                 "log_loss",
-                lambda d: log_loss(np.where(d.positive, d.scores, 1 - d.scores), d.eps, d.sample),
+                lambda d: LogLoss(
+                    np.where(d.positive, d.scores, 1 - d.scores),
+                    np.maximum(d.scores, 1 - d.scores),
+                    d.eps,
+                    d.sample,
+                ),
                 np.inf,
                 title="log loss",
                 definition="Mean of −ln p of the true class, with p clipped to [`eps`, 1 − `eps`]",
@@ -190,9 +195,9 @@ def score_metrics(
     """
     sample = options.sample_of(y_true=y_true, y_score=y_score)
     data = Scores.of(y_true, y_score, sample, pos_label=pos_label, n_bins=n_bins, eps=eps)
+    mistakes = score_mistakes(y_true, {"y_score": y_score}, sample, pos_label, alpha=2 * options.tail)
     ordered = data.condensed()
     evaluation = evaluate(data, SCORES.metrics, options, condensed=ordered)
-    mistakes = score_mistakes(y_true, {"y_score": y_score}, sample, pos_label, alpha=2 * options.tail)
     evaluation = evaluation.with_warnings(*mistakes, *Classes(y_true.names).caveats())
     drawn = None
     if curves:

@@ -255,6 +255,7 @@ class Sample:
             units=units / clustering,
             run=max(self.run, clustering),
             is_measured=self.n_units > 1,
+            are_equal=self.has_independent_units and units > 0.9 * self.n_units,
             caveats=self._doubts(df),
         )
 

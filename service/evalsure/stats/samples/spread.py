@@ -20,6 +20,8 @@ class Spread:
     """How many units one rare event may span."""
     is_measured: bool = True
     """False for a single unit, which shows no spread."""
+    are_equal: bool = True
+    """Whether the units are independent and of about one size."""
     caveats: Caveats = ()
     """Reasons to doubt the standard error itself."""
 
