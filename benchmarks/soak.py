@@ -9,19 +9,27 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.client import HTTPConnection
 from itertools import cycle
 
+import httpx
 import numpy as np
 import psutil
 
+from benchmarks.variants import Body, with_rows
+from evalsure import reports
 from evalsure.limits import MEGABYTE
+from evalsure.operation import Operation
+from evalsure.routers import OPERATIONS
+from evalsure.uploads import has_twin
+from evalsure.uploads.example import example_form
 from tests.servers import LiveServer, wait_for
 
 MAX_P99_MS = 100
 # Workers keep scratch memory and are sampled in mid-request, so they get more room than the server.
 MAX_GROWTH_MB = {"server": 30, "workers": 100}
+_LARGE_ROWS = (100_000, 10_000, 1_000)
 
 
 @dataclass(frozen=True)
@@ -32,28 +40,47 @@ class Call:
     headers: dict[str, str] = field(default_factory=dict)
 
 
-def large_calls() -> list[Call]:
-    rng = np.random.default_rng(0)
-    truth, score = rng.integers(0, 2, 200_000).tolist(), rng.random(200_000).tolist()
-    scores = {"y_true": truth, "y_score": score}
-    table = "y_true,y_pred\n" + "".join(f"{a},{b}\n" for a, b in zip(truth, score, strict=True))
-    part = 'Content-Disposition: form-data; name="file"; filename="t.csv"'
-    form = f"--cut\r\n{part}\r\n\r\n{table}\r\n--cut--\r\n"
-    multipart = {"content-type": "multipart/form-data; boundary=cut"}
+def _json(path: str, fields: object, status: int = 200) -> Call:
+    return Call(path, json.dumps(fields).encode(), status)
+
+
+def _upload(operation: Operation, fields: Body) -> Call:
+    form = example_form(replace(operation, upload_example=fields))
+    files = {name: (file.name, file.content) for name, file in form.files.items()}
+    request = httpx.Request("POST", "/", data=form.fields, files=files)
+    return Call(
+        f"{operation.path}/upload", request.read(), headers={"content-type": request.headers["content-type"]}
+    )
+
+
+def large_calls(client: httpx.Client) -> list[Call]:
+    """Every operation that takes many rows: as JSON, as an upload, and gzipped for a report."""
+    calls = []
+    for operation in OPERATIONS.values():
+        for n_rows in _LARGE_ROWS:
+            fields = with_rows(operation, n_rows)
+            call = _json(operation.path, fields)
+            response = client.post(call.path, content=call.body)
+            # A route that is slower than this on so many rows would crowd the others out of the mix.
+            if response.is_success and response.elapsed.total_seconds() < 1:
+                calls += [call, *([_upload(operation, fields)] if has_twin(operation) else [])]
+                if reports.formats(operation.result):
+                    calls.append(Call(f"{call.path}?format=html", gzip.compress(call.body, 1)))
+                break
+        else:
+            calls.append(_json(operation.path, operation.example))
+    values = np.random.default_rng(0).random(200_000).tolist()
     return [
-        Call("/v1/metrics/scores", json.dumps(scores).encode()),
-        Call("/v1/metrics/scores?format=html", gzip.compress(json.dumps(scores).encode(), 1)),
-        Call("/v1/metrics/mean", json.dumps({"values": score, "interval": "bootstrap"}).encode()),
-        Call("/v1/metrics/regression/upload", form.encode(), headers=multipart),
+        _json("/v1/metrics/mean", {"values": [*values, None]}, 422),
+        _json("/v1/metrics/mean", {"values": values, "interval": "bootstrap"}),
         Call("/v1/resample/kfold", b'{"n": 500000}', headers={"accept-encoding": "gzip"}),
-        Call("/v1/metrics/mean", json.dumps({"values": [*score, None]}).encode(), 422),
+        *calls,
     ]
 
 
 def small_calls() -> list[Call]:
     return [
-        Call("/v1/tests/paired-t", json.dumps({"a": list(range(30)), "b": [3, 9, 27] * 10}).encode()),
-        Call("/v1/bounds/mean", b'{"n": 1000, "mean": 0.1}'),
+        *(_json(operation.path, operation.example) for operation in OPERATIONS.values()),
         Call("/v1/tests/sign", b'{"wins": -1}', 422),
         Call("/v1/resample/bootstrap", b'{"n": 10000000}', 413),
     ]
@@ -62,6 +89,8 @@ def small_calls() -> list[Call]:
 class Soak:
     def __init__(self, server: LiveServer) -> None:
         self.server, self.stop, self.surprises = server, threading.Event(), Counter()
+        self.answered = 0
+        """Of the large requests, which are sent without a pause."""
 
     def connection(self) -> contextlib.closing[HTTPConnection]:
         return contextlib.closing(HTTPConnection(self.server.url.removeprefix("http://"), timeout=300))
@@ -75,6 +104,7 @@ class Soak:
                 response = connection.getresponse()
                 response.read()
                 milliseconds.append((time.perf_counter() - started) * 1000)
+                self.answered += not pause
                 if response.status != call.status:
                     self.surprises[call.path, response.status] += 1
         return milliseconds
@@ -98,14 +128,13 @@ class Soak:
 
 
 def run(seconds: float) -> bool:
-    large = large_calls()
     with LiveServer() as server:
         server.client.get("/readyz")
+        large = large_calls(server.client)
         soak, callers = Soak(server), 2 * int(server.metric("evalsure_workers")) + 1
         with ThreadPoolExecutor(callers + 2) as threads:
-            heavy = [
-                threads.submit(soak.repeat, large[at % 6 :] + large[: at % 6], 0) for at in range(callers)
-            ]
+            starts = range(0, len(large), -(-len(large) // callers))
+            heavy = [threads.submit(soak.repeat, large[at:] + large[:at], 0) for at in starts]
             light, leaver = (
                 threads.submit(soak.repeat, small_calls(), 0.005),
                 threads.submit(soak.abandon, large[0]),
@@ -113,9 +142,7 @@ def run(seconds: float) -> bool:
             memory, saturated = [], []
             try:
                 # Memory counts from when the workers have had time to meet every kind of request.
-                wait_for(
-                    lambda: server.metric("evalsure_queue_wait_seconds_count") > 8 * callers, "the warm-up"
-                )
+                wait_for(lambda: soak.answered > 2 * len(large), "the warm-up")
                 due = time.monotonic() + seconds
                 while time.monotonic() < due:
                     time.sleep(0.25)
@@ -127,7 +154,7 @@ def run(seconds: float) -> bool:
         lost = server.metric("evalsure_worker_replacements_total", cause="lost")
 
     p50, p99 = np.percentile(light.result(), [50, 99])
-    print(f"{sum(len(caller.result()) for caller in heavy):,} large requests; ", end="")
+    print(f"{sum(len(caller.result()) for caller in heavy):,} large requests of {len(large)} kinds; ", end="")
     print(f"every worker busy {np.mean(saturated):.0%} of the time; {lost:.0f} workers lost")
     print(f"{len(light.result()):,} small requests: median {p50:.1f} ms, p99 {p99:.1f} ms")
     print(f"unexpected statuses: {dict(soak.surprises) or 'none'}")

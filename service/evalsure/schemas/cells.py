@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import chain
 from typing import Any
 
@@ -102,20 +102,19 @@ def read_times(cells: object) -> Times:
         exact = set(map(type, entries)) == {int} and np.abs(numbers).max() < 2.0**63
         return np.array(entries, np.int64) if exact else numbers
     zoned = _read_at(0, _parse_time, entries[0]).tzinfo is not None
+    epoch, tick = datetime(1970, 1, 1, tzinfo=UTC if zoned else None), timedelta.resolution
 
-    def convert(cell: object) -> int:
-        moment = _parse_time(cell)
-        if (moment.tzinfo is not None) != zoned:
+    def check(cell: object) -> None:
+        if (_parse_time(cell).tzinfo is not None) != zoned:
             raise InvalidInputError(
                 (), "Some times have a UTC offset and some don't. Give all, or none, one."
             )
-        elapsed = (moment if zoned else moment.replace(tzinfo=UTC)) - datetime(1970, 1, 1, tzinfo=UTC)
-        return elapsed // elapsed.resolution
 
     try:
-        return np.fromiter(map(convert, entries), np.int64, len(entries)).view("datetime64[us]")
-    except InvalidInputError:
-        raise InvalidInputError.of(_faults(entries, convert)) from None
+        elapsed = ((moment - epoch) // tick for moment in map(datetime.fromisoformat, entries))
+        return np.fromiter(elapsed, np.int64, len(entries)).view("datetime64[us]")
+    except (TypeError, ValueError):
+        raise InvalidInputError.of(_faults(entries, check)) from None
 
 
 def _parse_time(cell: Any) -> datetime:

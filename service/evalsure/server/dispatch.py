@@ -31,15 +31,15 @@ class Dispatcher:
         self.pool = Pool("main", settings.workers, limits, telemetry)
         # Small uploads, reports and bootstraps need a worker too, and must not queue behind large work.
         self._express = Pool("express", 1, limits, telemetry)
-        # A few milliseconds of work, and a few tenths of a second.
+        # Under five milliseconds of work, which `make bench` checks, and a few tenths of a second.
         self._at_once = limits.tightened(
             max_body_mb=SMALL_BODY_BYTES / MEGABYTE,
-            max_json_values=25_000,
-            max_rows=5_000,
+            max_json_values=4_000,
+            max_rows=2_000,
             max_classes=50,
             max_models=20,
             max_indices=50_000,
-            max_resampled_rows=1_000_000,
+            max_resampled_rows=500_000,
         )
         self._quick = limits.tightened(
             max_body_mb=1,
