@@ -34,7 +34,7 @@ class Operation:
     def checked_cost(self, request: Request, limits: Limits) -> Cost:
         """The cost, or a refusal whose cure would work for this request."""
         if not limits.allows(cost := self.cost(request)):
-            once = request.model_copy(update={"n_resamples": 1})
+            once = request.model_copy(update={"n_resamples": 1} if hasattr(request, "n_resamples") else {})
             limits.check(cost, resamples=self.cost(once).resampled_rows <= limits.max_resampled_rows)
         return cost
 
