@@ -48,11 +48,12 @@ def test_lists_arrays_frames_and_files_give_one_result(client, frame):
     assert client.compare(y_true=frame.y_true.astype("category"), models=arrays, **QUESTION) == expected
     assert client.compare(y_true=frame.y_true, models=frame[names], **QUESTION) == expected
     for file in (CANCER, str(CANCER), CANCER.read_bytes(), io.StringIO(CANCER.read_text()), frame):
-        assert client.compare(file=file, models=names, **QUESTION) == expected
+        read = client.compare(file=file, models=names, **QUESTION)
+        assert read.model_copy(update={"inputs": expected.inputs}) == expected
 
 
 def test_one_file_per_model_is_named_by_the_mapping(client, frame):
-    files = {f"{name}-v1.5": frame.assign(answer=frame[name]) for name in ("forest", "tree")}
+    files = {f"org/{name}-v1.5": frame.assign(answer=frame[name]) for name in ("forest", "tree")}
     result = client.compare(
         file=files, id="id", value="answer", metric="accuracy", where={"y_true": "benign"}
     )
@@ -122,6 +123,8 @@ def test_the_manual_s_examples_run(live_server, monkeypatch, capsys):
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
     assert capsys.readouterr().out.startswith("pass ")
     assert "| logistic | tree |" in names["comment"]
+    assert (names["suite"].gate, names["remote"]) == ("pass", names["auc"])
+    assert names["logged"]["accuracy"] == names["ranking"].value[0] == pytest.approx(219 / 228)
 
 
 def test_importing_the_client_loads_nothing_heavy():

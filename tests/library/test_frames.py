@@ -61,8 +61,9 @@ def test_leakage_pairs_columns_by_name(caller):
 
 def test_probabilities_named_in_another_order_than_the_labels_are_refused(caller):
     truth, proba = ["cat", "dog", "dog"], pd.DataFrame({"dog": [0.1, 0.8, 0.7], "cat": [0.9, 0.2, 0.3]})
-    with pytest.raises(ValueError, match="'dog', 'cat'"):
-        caller.probability_metrics(y_true=truth, y_proba=proba, labels=["cat", "dog"])
+    for named in (proba, proba.add_prefix("p_")):
+        with pytest.raises(evalsure.ProblemError, match=r"dog' would be read as class 'cat'.*422"):
+            caller.probability_metrics(y_true=truth, y_proba=named, labels=["cat", "dog"])
     result = caller.probability_metrics(y_true=truth, y_proba=proba, labels=proba.columns)
     assert result.metrics["log_loss"].value == pytest.approx(log_loss(truth, proba[["cat", "dog"]]))
 

@@ -67,7 +67,11 @@ def _arguments(route: Route) -> Iterator[inspect.Parameter]:
         help = "A TOML file: fields for every check at the top, and a `[[checks]]` table for each below."
         yield parameter("policy", Path, typer.Argument(metavar="POLICY", help=help), inspect.Parameter.empty)
     if "file" in route.fields:
-        help = _FILES if route.fields["file"].get("type") == "array" else "A table, or `-` for a pipe."
+        help = (
+            _FILES
+            if "names" in route.fields
+            else "A table, `-` for a pipe, or with `--source` logs or their folder."
+        )
         yield parameter("files", list[str] | None, typer.Argument(metavar="FILE", help=help))
 
 

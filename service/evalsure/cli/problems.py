@@ -13,7 +13,6 @@ _WITHHELD = (
     "This was refused. The reason may quote the test set, so with adaptive only --format table shows it."
 )
 _NO_FILE = "No FILE was given. Without one, a column is its values themselves, such as 1,0,1."
-_CURL = re.compile(r"[;,]? (?:with|as) curl\b.*?(?=\.(?: [A-Z]|$))")
 
 
 def in_command_terms(error: ProblemError, question: Question, has_files: bool, is_one_bit: bool) -> list[str]:
@@ -58,7 +57,7 @@ def _may_quote_rows(field: str, question: Question) -> bool:
 
 
 def _reworded(message: str, question: Question) -> str:
-    message = _CURL.sub("", message)
+    message = message.replace("Give the model of each file in names.", "Give each as NAME=PATH.")
     if question.policy_path:
         return message
     flags = question.route.flags

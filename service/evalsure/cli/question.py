@@ -12,7 +12,7 @@ from evalsure.cli.exits import UsageError
 from evalsure.cli.flags import flag_for, typed
 from evalsure.cli.route import Route
 from evalsure.library.arguments import Arguments, Form, is_file
-from evalsure.library.files import Named
+from evalsure.library.files import Named, is_named
 from evalsure.library.values import plain
 from evalsure.stats.errors import quote
 
@@ -50,14 +50,14 @@ class Question:
     def arguments(self) -> Arguments:
         fields = self.policy | self.flags
         files = {name: self._sources(name) for name, schema in self.route.fields.items() if is_file(schema)}
-        if files := {name: sources for name, sources in files.items() if sources}:
-            return Form.of({name: value for name, value in fields.items() if name not in files}, files)
+        files = {name: sources for name, sources in files.items() if sources}
         declared = self.route.json_fields
-        needs_files = [
-            name for name in self.route.fields if name in declared and is_file(self.route.fields[name])
-        ]
-        if needs_files:
-            raise UsageError(f"Give the files as {' and '.join(f'{flag_for(n)} FILE' for n in needs_files)}.")
+        sides = [name for name, schema in self.route.fields.items() if name in declared and is_file(schema)]
+        if sides and not files.keys() >= {*sides}:
+            raise UsageError(f"Give the files as {' and '.join(f'{flag_for(n)} FILE' for n in sides)}.")
+        if sides or "file" in files:
+            others = {name: value for name, value in fields.items() if name not in files}
+            return Form.of(others, files, has_models="names" in self.route.fields)
         if self.route.operation is None or self.flags.keys() - declared.keys():
             raise UsageError("No FILE was given. Name a table or a log to read.")
         flags = {name: typed(given, declared[name]) for name, given in self.flags.items()}
@@ -72,8 +72,8 @@ class Question:
         if not (isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
             raise UsageError(f'{self.policy_path}: {field} is a path, or a list such as ["base=runs/base"].')
         sources = [_source(text, folder) for text in texts]
-        if "names" not in self.route.fields and any(isinstance(source, Named) for source in sources):
-            raise UsageError("This command has no models for NAME=PATH to name. Give the path alone.")
+        if is_named(sources) and not (field == "file" and "names" in self.route.fields):
+            raise UsageError("There is no model here for NAME=PATH to name. Give the path alone.")
         return sources
 
     def _check(self) -> None:

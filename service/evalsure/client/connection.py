@@ -16,6 +16,7 @@ from evalsure import __version__
 from evalsure.client import encoding
 from evalsure.library.arguments import Arguments, Form
 from evalsure.library.errors import ArgumentError, ProblemError, ServerError
+from evalsure.library.files import is_named
 from evalsure.library.values import plain
 from evalsure.schemas.problem import Problem
 
@@ -74,7 +75,11 @@ class Connection:
     ) -> httpx.Response:
         """Send the fields as a form if there are files, and otherwise as JSON."""
         given = {name: value for name, value in fields.items() if value is not None}
-        return self.submit(path, Form.of(given, files) if files else plain(given), format)
+        return self.submit(
+            path,
+            Form.of(given, files, has_models=is_named(files.get("file"))) if files else plain(given),
+            format,
+        )
 
     def submit(self, path: str, arguments: Arguments, format: str = "json") -> httpx.Response:
         params = {} if format == "json" else {"format": format}

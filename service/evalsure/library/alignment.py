@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from evalsure.library.columns import Fields, RowSet, sides_of
-from evalsure.library.errors import ArgumentError
+from evalsure.library.errors import ArgumentError, as_problem
 from evalsure.library.values import column_names, is_frame, is_pandas, plain, without_arrays
 from evalsure.schemas.base import RequestPart, per_row_fields
 from evalsure.stats.errors import list_some
+from evalsure.uploads.class_order import check_class_order
 
 
 def with_sides_aligned(model: type[RequestPart], given: Fields) -> Fields:
@@ -59,16 +58,13 @@ def check_row_order(rows: RowSet) -> None:
             )
 
 
-def check_class_order(given: Fields) -> None:
-    if not is_frame(given.get("y_proba")) or "labels" not in given:
-        return
-    names = [str(name) for name in column_names(given["y_proba"])]
-    labels = [str(label) for label in np.ravel(without_arrays(plain(given["labels"])))]
-    if names != labels and sorted(names) == sorted(labels):
-        raise ArgumentError(
-            f"y_proba's columns are {list_some(names)}, but labels says that they are {list_some(labels)}. "
-            "Put both in one order, or send .to_numpy() if the columns' names mean nothing."
-        )
+def check_probabilities(given: Fields) -> None:
+    """A frame's columns get the check that a file's do."""
+    if is_frame(given.get("y_proba")) and isinstance(
+        labels := without_arrays(plain(given.get("labels"))), list
+    ):
+        with as_problem():
+            check_class_order("y_proba", column_names(given["y_proba"]), labels)
 
 
 def _in_order(frame: Any, names: list[Any]) -> Any:

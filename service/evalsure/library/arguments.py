@@ -11,7 +11,7 @@ from evalsure.library.alignment import shared_columns
 from evalsure.library.columns import Fields, row_model, sides_of
 from evalsure.library.errors import ArgumentError
 from evalsure.library.fields import as_bits, mixes_booleans_and_bits, plain_field, request_fields
-from evalsure.library.files import Attachment, attachments
+from evalsure.library.files import Attachment, attachments, is_named, named_attachments
 from evalsure.library.values import column_names, is_frame, is_pandas, plain, without_arrays
 from evalsure.operation import Operation
 from evalsure.routers import OPERATIONS
@@ -27,11 +27,23 @@ class Form:
     files: list[Attachment]
 
     @classmethod
-    def of(cls, fields: Mapping[str, Any], files: Mapping[str, Any]) -> "Form":
-        attached = [each for name, value in files.items() for each in attachments(name, value)]
+    def of(cls, fields: Mapping[str, Any], files: Mapping[str, Any], *, has_models: bool = False) -> "Form":
+        given = {name: value for name, value in fields.items() if value is not None}
+        tool, attached = given.get("source"), []
+        for field, value in files.items():
+            # In a long table a column names the models, whichever files its rows are in.
+            if field == "file" and has_models and ("model" not in given or is_named(value)):
+                own, models = named_attachments(value, tool)
+                if models and "names" in given:
+                    raise ArgumentError("The files or folders name their models already. Leave names out.")
+                attached += own
+                given |= {"names": models} if models else {}
+            elif isinstance(value, Mapping) and len(value) > 1:
+                raise ArgumentError(f"{field} takes one model's files here, not those of {len(value)}.")
+            else:
+                attached += attachments(field, value, tool if field == "file" else None)
         if not attached:
             raise ArgumentError("The list of files is empty.")
-        given = {name: value for name, value in fields.items() if value is not None}
         return cls([(name, text) for name, value in given.items() for text in _texts(name, value)], attached)
 
 
@@ -54,7 +66,8 @@ def arguments_of(operation: Operation, keywords: Mapping[str, Any]) -> Arguments
     }
     if not files:
         return request_fields(operation.request, given)
-    return Form.of({name: value for name, value in given.items() if name not in files}, files)
+    others = {name: value for name, value in given.items() if name not in files}
+    return Form.of(others, files, has_models="names" in form_properties(operation.id))
 
 
 @cache

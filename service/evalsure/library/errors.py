@@ -1,5 +1,9 @@
 """Why a call got no result."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from evalsure.pipeline.problems import REQUEST_ERRORS, problem_for
 from evalsure.reports.text import visible
 from evalsure.schemas.problem import Problem
 
@@ -35,3 +39,11 @@ class ProblemError(EvalsureError):
 
 class ServerError(EvalsureError):
     """The server couldn't be reached, or what came back is no answer of evalsure's."""
+
+
+@contextmanager
+def as_problem() -> Iterator[None]:
+    try:
+        yield
+    except REQUEST_ERRORS as error:
+        raise ProblemError(problem_for(error)) from None

@@ -7,7 +7,7 @@ from typing import Any, get_args, get_origin
 
 import numpy as np
 
-from evalsure.library.alignment import check_class_order, check_row_order, with_sides_aligned
+from evalsure.library.alignment import check_probabilities, check_row_order, with_sides_aligned
 from evalsure.library.columns import Fields, RowSet, checks_of, holder_of, row_model, row_sets, sides_of
 from evalsure.library.errors import ArgumentError
 from evalsure.library.values import column_names, frame_columns, is_frame, plain, without_arrays
@@ -18,7 +18,7 @@ from evalsure.schemas.columns import Kind
 
 def request_fields(model: type[RequestPart], keywords: Fields) -> Fields:
     given = with_sides_aligned(model, keywords)
-    check_class_order(given)
+    check_probabilities(given)
     fields = _plain_fields(model, given)
     for rows in row_sets(model, given):
         check_row_order(rows)

@@ -14,12 +14,11 @@ from threadpoolctl import ThreadpoolController
 from evalsure import uploads
 from evalsure.library.arguments import Arguments, Form
 from evalsure.library.columns import Fields, Place, row_sets
-from evalsure.library.errors import ArgumentError, ProblemError
+from evalsure.library.errors import ArgumentError, as_problem
 from evalsure.library.values import without_arrays
 from evalsure.limits import Limits
 from evalsure.operation import Operation
 from evalsure.pipeline import jobs
-from evalsure.pipeline.problems import REQUEST_ERRORS, problem_for
 from evalsure.schemas.base import Request, RequestPart, Result
 from evalsure.schemas.columns import Kind
 from evalsure.schemas.tables import TablePreview
@@ -37,20 +36,20 @@ class Local:
         return operation.result.model_validate(without_arrays(result.model_dump()))
 
     def document(self, operation: Operation, arguments: Arguments, format: str) -> bytes:
-        with _as_problem():
+        with as_problem():
             jobs.check_format(jobs.Job(operation.id, b"", format=format))
         with _admitted(operation, arguments) as (request, reading):
             return jobs.respond(operation, request, format, reading).body
 
     def preview(self, form: Form) -> TablePreview:
-        with _as_problem():
+        with as_problem():
             return uploads.preview(form.texts, _files(form), _limits())
 
 
 @contextmanager
 def _admitted(operation: Operation, arguments: Arguments) -> Iterator[tuple[Request, Reading]]:
     limits, upload = _limits(), None
-    with _as_problem(), _blas().limit(limits=1, user_api="blas"):
+    with as_problem(), _blas().limit(limits=1, user_api="blas"):
         if isinstance(arguments, Form):
             upload = uploads.read_form(operation, arguments.texts, _files(arguments), limits)
             body = upload.body
@@ -60,14 +59,6 @@ def _admitted(operation: Operation, arguments: Arguments) -> Iterator[tuple[Requ
             request = jobs.validate(operation, body, limits)
             operation.checked_cost(request, limits)
             yield request, reading
-
-
-@contextmanager
-def _as_problem() -> Iterator[None]:
-    try:
-        yield
-    except REQUEST_ERRORS as error:
-        raise ProblemError(problem_for(error)) from None
 
 
 @cache

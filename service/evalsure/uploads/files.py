@@ -12,10 +12,9 @@ from evalsure.stats.reading import InputFile
 from evalsure.stats.results import Caveat
 from evalsure.tables import Budget, Source, Table, Wanted
 from evalsure.uploads.form import Form, split_list
+from evalsure.uploads.logs import stem
 from evalsure.uploads.multipart import UploadedFile
 from evalsure.uploads.options import READER_OPTIONS
-
-_EXTENSION = re.compile(r"(?i)(?<=.)(?:\.[a-z][a-z0-9]{0,7})?(?:\.gz)?$")
 
 Opener = Callable[[bytes | memoryview, Source], Table]
 
@@ -42,7 +41,7 @@ class Files:
         """By `names`, or else by the stem of each file's name."""
         if self.names:
             return {table: self.names[table] for table in self.tables}
-        stems = {table: _EXTENSION.sub("", base_name(table.source.name), count=1) for table in self.tables}
+        stems = {table: stem(base_name(table.source.name)) for table in self.tables}
         ((commonest, count),) = Counter(stems.values()).most_common(1)
         if count > 1:
             raise InvalidInputError(

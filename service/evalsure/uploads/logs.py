@@ -1,5 +1,6 @@
-"""Which files in a folder are a tool's logs."""
+"""Which files in a folder are a tool's logs, and which model a file's name stands for."""
 
+import re
 from pathlib import Path
 
 NAME_THEIR_MODELS = ("inspect", "promptfoo", "cv_results")
@@ -12,6 +13,11 @@ _PATTERNS = {
 }
 _TABLES = ("*.csv", "*.tsv", "*.txt", "*.jsonl", "*.json", "*.parquet", "*.xlsx", "*.run", "*.trec")
 _INSPECT_INDEXES = ("logs.json", "listing.json", "eval-set.json")
+_EXTENSION = re.compile(r"(?i)(?<=.)(?:\.[a-z][a-z0-9]{0,7})?(?:\.gz)?$")
+
+
+def stem(file_name: str) -> str:
+    return _EXTENSION.sub("", file_name, count=1)
 
 
 def log_patterns(source: str | None) -> tuple[str, ...]:

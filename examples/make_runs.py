@@ -1,0 +1,55 @@
+"""Write runs/: two made-up models' answers to made-up sums, laid out as lm-evaluation-harness logs them.
+
+`python examples/make_runs.py [FOLDER]`. No model is run: each answer is drawn with the chances below.
+"""
+
+import hashlib
+import json
+import operator
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+TASKS = {"addition": ("+", operator.add), "multiplication": ("*", operator.mul)}
+N_QUESTIONS = 120
+# When the model ran, its chance of a right answer in each task, and how much it says.
+MODELS = {
+    "base": ("2025-03-03T09-00-00.000000", {"addition": 0.78, "multiplication": 0.52}, 1.0),
+    "tuned": ("2025-03-04T09-00-00.000000", {"addition": 0.88, "multiplication": 0.68}, 0.9),
+}
+
+
+def samples(model: str, task: str) -> Iterator[dict[str, object]]:
+    (sign, work_out), (_, chances, wordiness) = TASKS[task], MODELS[model]
+    # Both models get the same questions, and mostly find the same ones hard.
+    questions, luck = random.Random(task), random.Random(f"{model} {task}")
+    for doc_id in range(N_QUESTIONS):
+        a, b, difficulty = questions.randint(12, 99), questions.randint(12, 99), questions.random()
+        doc, target = {"question": f"{a} {sign} {b}"}, work_out(a, b)
+        is_refused = difficulty > 0.98
+        is_right = not is_refused and difficulty + luck.uniform(-0.15, 0.15) < chances[task]
+        yield {
+            "doc_id": doc_id,
+            "doc": doc,
+            "target": str(target),
+            "filtered_resps": ["[invalid]" if is_refused else str(target if is_right else target + 10)],
+            "filter": "none",
+            "metrics": ["exact_match", "refused", "tokens"],
+            "doc_hash": hashlib.sha256(json.dumps(doc).encode()).hexdigest()[:16],
+            "exact_match": float(is_right),
+            "refused": float(is_refused),
+            "tokens": round(wordiness * (60 + 80 * difficulty) * luck.uniform(0.9, 1.1)),
+        }
+
+
+def write_runs(folder: Path) -> None:
+    for model, (time, _, _) in MODELS.items():
+        (folder / model).mkdir(parents=True, exist_ok=True)
+        for task in TASKS:
+            lines = "".join(f"{json.dumps(sample)}\n" for sample in samples(model, task))
+            (folder / model / f"samples_{task}_{time}.jsonl").write_bytes(lines.encode())
+
+
+if __name__ == "__main__":
+    write_runs(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).with_name("runs"))
