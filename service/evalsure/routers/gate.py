@@ -2,7 +2,8 @@
 
 from evalsure.limits import Cost
 from evalsure.operation import Router
-from evalsure.routers.decisions import compare, compare_cost
+from evalsure.routers.decision_costs import compare_cost
+from evalsure.routers.decisions import compare
 from evalsure.schemas.gate import GateRequest, GateResult
 from evalsure.stats import decisions
 from evalsure.stats.errors import InvalidInputError

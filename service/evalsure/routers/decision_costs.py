@@ -1,0 +1,74 @@
+"""What `compare` and `select` will take, in the units of `Cost.resampled_rows`.
+
+`python -m benchmarks decisions` sets these estimates beside measured CPU time.
+"""
+
+from evalsure.limits import Cost
+from evalsure.routers.metric_costs import class_count
+from evalsure.schemas.decisions import CompareRequest, SelectRequest
+from evalsure.stats.decisions.ranks import RUN
+from evalsure.stats.metrics.registry import COMPARABLE
+
+# What one model, one tested pair and one reported pair take, and what each row adds to a model and a pair.
+_MODEL, _PAIR, _VERDICT = 100_000, 120_000, 500_000
+_MODEL_ROW, _PAIR_ROW = 25, 20
+# A confidence sequence passes over the rows at each step of a bisection.
+_SEQUENCE_ROW = 200
+_NUMBERS_PER_ENTRY = 40
+# Of the pairs near the critical value, which are tested in full.
+_TESTS_PER_MODEL = 3
+
+
+def _pair_count(n_models: int) -> int:
+    return n_models * (n_models - 1) // 2
+
+
+def _screen(n_models: int, rows: float, *, by_ranks: bool = False) -> float:
+    return n_models**2 * (40 + rows * (15 if by_ranks else 0.03))
+
+
+def compare_cost(request: CompareRequest) -> Cost:
+    rows, n_models = request.count_rows(), len(request.models)
+    columns = [*(request.slices or {}).values(), *([] if request.tasks is None else [request.tasks])]
+    n_slices = sum(column.n_levels for column in columns)
+    all_pairs = _pair_count(n_models)
+    reported = all_pairs if request.baseline is None else max(0, n_models - 1)
+    tested = min(all_pairs, reported + _TESTS_PER_MODEL * n_models + 2 * RUN)
+    tested += reported * bool(request.relative_margin)
+
+    weight, by_ranks = COMPARABLE[request.metric or "mean"][1].cost, request.design == "datasets"
+    model_row, pair_row = _MODEL_ROW * weight, _PAIR_ROW * weight**0.5
+    if request.design == "sequential":
+        model_row = pair_row = _SEQUENCE_ROW
+    elif by_ranks:
+        # Exact signed ranks take time cubic in the rows up to 200, and sort them from there on.
+        pair_row += min(rows, 200) ** 2 / 40 if rows <= 200 else 400
+    each = n_models * _MODEL + tested * _PAIR
+    # Overall, every statistic is put together from one for each task.
+    fixed = (1 + n_slices) * (each + reported * _VERDICT + _screen(n_models, 0))
+    fixed += 0 if request.tasks is None else request.tasks.n_levels * each / 2
+    per_row = n_models * model_row + tested * pair_row
+    by_rows = (1 + len(columns)) * (rows * per_row + _screen(n_models, rows, by_ranks=by_ranks))
+    passes = 2 if request.looks > 1 or request.adaptive else 1
+    return Cost(
+        resampled_rows=passes * (fixed + by_rows),
+        indices=(1 + n_slices) * (n_models + reported) * _NUMBERS_PER_ENTRY,
+        classes=class_count(request.y_true, *request.models.values()),
+        models=max(n_models, len(columns)),
+    )
+
+
+def select_cost(request: SelectRequest) -> Cost:
+    rows, n_models = request.count_rows(), len(request.models)
+    tested = min(_pair_count(n_models), _TESTS_PER_MODEL * n_models)
+    work = (
+        n_models * (_MODEL + rows * _MODEL_ROW)
+        + tested * (_PAIR + rows * _PAIR_ROW)
+        + _screen(n_models, rows)
+    )
+    if request.design == "resampling" or request.times is not None:
+        work += n_models**3 / 10 + request.n_resamples * n_models * (10 + n_models / 40)
+    else:
+        units = rows if request.groups is None else request.groups.n_levels
+        work += request.n_resamples * (10 + n_models + units * (4 + n_models / 30))
+    return Cost(resampled_rows=work, models=n_models)
