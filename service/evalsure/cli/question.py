@@ -13,7 +13,6 @@ from evalsure.cli.flags import flag_for, typed
 from evalsure.cli.route import Route
 from evalsure.library.arguments import Arguments, Form, is_file
 from evalsure.library.files import Named, is_named
-from evalsure.library.values import plain
 from evalsure.stats.errors import quote
 
 
@@ -58,10 +57,9 @@ class Question:
         if sides or "file" in files:
             others = {name: value for name, value in fields.items() if name not in files}
             return Form.of(others, files, has_models="names" in self.route.fields)
-        if self.route.operation is None or self.flags.keys() - declared.keys():
+        if self.route.operation is None or self.policy or self.flags.keys() - declared.keys():
             raise UsageError("No FILE was given. Name a table or a log to read.")
-        flags = {name: typed(given, declared[name]) for name, given in self.flags.items()}
-        return dict(plain(self.policy)) | flags
+        return {name: typed(given, declared[name]) for name, given in self.flags.items()}
 
     def _sources(self, field: str) -> list[Any]:
         given = self.files if field == "file" else self.flags.get(field)
@@ -82,7 +80,7 @@ class Question:
         for spell, fields in places:
             _check_not_blank(fields, spell)
         for at, check in enumerate(self.checks):
-            _check_not_blank(check, lambda key, at=at: f"{self.place(at)}: {key}")
+            _check_not_blank(check, lambda key, at=at: f"{self.place(at)}, {key}")
         for name in {*self.flags, *["file"] * bool(self.files)} & self.policy.keys():
             rival = "FILE" if name == "file" else flag_for(name)
             raise UsageError(f"{self.policy_path} sets {name}, and so does {rival}. Leave one out.")
