@@ -19,6 +19,7 @@ from evalsure.server.responses import accepts_gzip, send_reply
 from evalsure.stats.errors import InvalidInputError, quote
 
 _ENCODINGS = (b"", b"identity", b"gzip", b"x-gzip")
+_GRACE_SECONDS = 0.2
 
 
 class Computation(Response):
@@ -91,8 +92,12 @@ async def _unless_caller_goes(work: Coroutine[Any, Any, Reply], receive: Receive
     try:
         await asyncio.wait((working, watching), return_when=asyncio.FIRST_COMPLETED)
         if not working.done():
+            # Replacing a worker costs far more than letting it finish small work.
+            await asyncio.wait([working], timeout=_GRACE_SECONDS)
             raise CallerGoneError
         return working.result()
     finally:
-        working.cancel()
+        # A refusal that nobody asks for would be logged as an error.
+        if not working.cancel() and not working.cancelled():
+            working.exception()
         watching.cancel()
