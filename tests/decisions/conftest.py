@@ -3,6 +3,13 @@ import pytest
 
 from evalsure.stats.metrics.registry import COMPARABLE
 
+# tests/metrics/test_queries.py shows that the others are compared as a mean of each query's value.
+ROW_METRICS = [
+    name
+    for name, (kind, metric) in COMPARABLE.items()
+    if kind.route != "ranking" and "queries" not in metric.reads
+]
+
 
 def draw_request(rng, metric, n, n_models=2, *, disagreement=0.3):
     """A request whose models share some rows' outputs, and differ in quality on the others."""

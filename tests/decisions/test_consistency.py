@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evalsure.stats.codes import HOLDING
-from evalsure.stats.metrics.registry import COMPARABLE
+from tests.decisions.conftest import ROW_METRICS
 
 ROUNDS = 25
 
@@ -99,7 +99,7 @@ def random_request(request_for, metric, rng):
     return request_for(metric, n, int(rng.integers(2, 5)), disagreement=rng.choice([0, 0.03, 0.3, 1])), n
 
 
-@pytest.mark.parametrize("metric", COMPARABLE)
+@pytest.mark.parametrize("metric", ROW_METRICS)
 def test_every_metric_on_a_test_set(api, request_for, metric, rng):
     rng.bytes(sum(metric.encode()) * 8)
     for _ in range(ROUNDS * (4 if metric == "mean" else 1)):

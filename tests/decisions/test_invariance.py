@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from evalsure.stats.metrics.registry import COMPARABLE
+from tests.decisions.conftest import ROW_METRICS
 
 
 def numbers(result):
@@ -24,7 +24,7 @@ def taken(body, rows):
     }
 
 
-@pytest.mark.parametrize("metric", COMPARABLE)
+@pytest.mark.parametrize("metric", ROW_METRICS)
 @pytest.mark.parametrize("design", ["plain", "groups", "weights"])
 def test_counts_equal_the_expanded_rows(api, request_for, rng, metric, design):
     body, counts = request_for(metric, 90), rng.integers(0, 4, 90)
@@ -36,7 +36,7 @@ def test_counts_equal_the_expanded_rows(api, request_for, rng, metric, design):
     assert counted["n"] == expanded["n"]
 
 
-@pytest.mark.parametrize("metric", COMPARABLE)
+@pytest.mark.parametrize("metric", ROW_METRICS)
 def test_only_the_ratios_of_weights_matter(api, request_for, rng, metric):
     body, weights = request_for(metric, 120), rng.random(120)
     scaled = numbers(api.ok("compare", **body, weights=weights * 1e-200))
@@ -84,7 +84,7 @@ def test_a_loss_is_a_score_turned_round(api, request_for, only):
         assert (loss["verdict"], loss["rows_needed"]) == (score["verdict"], score["rows_needed"])
 
 
-@pytest.mark.parametrize("metric", COMPARABLE)
+@pytest.mark.parametrize("metric", ROW_METRICS)
 def test_enormous_counts_are_answered(api, request_for, metric):
     result = api.ok("compare", **request_for(metric, 64), counts=[2**47] * 64, margin=0.01)
     assert result["n"] == 2**53

@@ -4,8 +4,14 @@ import math
 
 import numpy as np
 
-from evalsure.stats.metrics import METRICS
+from evalsure.stats.metrics import registry
 
+# The metrics of queries and of judges have suites of their own, since their units aren't the rows.
+METRICS = {
+    route: {name: metric for name, metric in metrics.items() if "queries" not in metric.reads}
+    for route, metrics in registry.METRICS.items()
+    if route not in ("ranking", "judged")
+}
 ROUTES = list(METRICS)
 PER_ROW = ("y_true", "y_pred", "y_score", "y_proba", "values", "denominators", "groups", "counts", "weights")
 DESIGNS = ["", "counts", "weights", "groups", "counts weights groups"]

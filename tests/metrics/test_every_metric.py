@@ -7,11 +7,12 @@ import pytest
 
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.labels import Labels
-from evalsure.stats.metrics import METRICS, Predictions, Probabilities, Residuals, Scores, Values
+from evalsure.stats.metrics import Predictions, Probabilities, Residuals, Scores, Values
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.samples import Sampling
 from tests.metrics.cases import (
     DESIGNS,
+    METRICS,
     ROUTES,
     ask,
     assert_same,

@@ -1,6 +1,6 @@
 """What a metrics request will take, in the units of `Cost.resampled_rows`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from evalsure.schemas.metrics import (
     RegressionRequest,
     ScoresRequest,
 )
+from evalsure.schemas.ranking import RankingRequest
 from evalsure.stats.labels import Labels
 from evalsure.stats.metrics import METRICS
 from evalsure.stats.metrics.classification import MAX_MATRIX_CLASSES
@@ -23,6 +24,7 @@ _PER_INTERVAL = 40_000
 # A slice also gets its own rows, checks and warnings.
 _PER_SLICE_INTERVAL = 100_000
 _PER_ROW = 20
+_PER_DOCUMENT = 60
 _PER_REPLICATE = 60
 # A large count is drawn by NumPy's sampler, and a small one from a table.
 _PER_LARGE_DRAW = 25
@@ -135,5 +137,18 @@ def regression_cost(request: RegressionRequest) -> Cost:
 
 
 def mean_cost(request: MeanMetricRequest) -> Cost:
-    shape = _Shape.of(request, "mean")
-    return shape.cost(shape.resampling_rows())
+    return _by_query(_Shape.of(request, "mean"), request.queries, _PER_ROW)
+
+
+def ranking_cost(request: RankingRequest) -> Cost:
+    shape = _Shape.of(request, "ranking")
+    documents = shape.rows if request.counts is None else int(min(request.counts.sum(), 2**53))
+    cost = _by_query(replace(shape, rows=max(shape.rows, documents)), request.queries, _PER_DOCUMENT)
+    return replace(cost, rows=documents)
+
+
+def _by_query(shape: _Shape, queries: Labels | None, per_row: int) -> Cost:
+    """The rows are read once, and all the rest is done on the queries."""
+    more = 0 if queries is None else shape.rows * per_row
+    shape = shape if queries is None else replace(shape, rows=queries.n_levels, draws=queries.n_levels)
+    return shape.cost(shape.resampling_rows(), more=more)

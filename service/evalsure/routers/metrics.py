@@ -13,7 +13,9 @@ from evalsure.schemas.metrics import (
     ScoresRequest,
     ScoresResult,
 )
+from evalsure.schemas.ranking import RankingRequest, RankingResult
 from evalsure.stats import metrics
+from evalsure.stats.metrics import ranking
 from evalsure.stats.metrics.classification import ClassificationEvaluation
 from evalsure.stats.metrics.evaluation import Evaluation
 from evalsure.stats.metrics.mean import MeanEvaluation
@@ -125,3 +127,23 @@ def mean_metric(request: MeanMetricRequest) -> MeanEvaluation:
     unless they are splits, and warns where the values seem to have no finite variance.
     """
     return metrics.mean_metrics(**request.arguments())
+
+
+@router.operation(
+    "/ranking",
+    result=RankingResult,
+    cost=metric_costs.ranking_cost,
+    example={
+        "queries": ["tea", "tea", "tea", "jam", "jam", "jam", "oats", "oats", "oats"],
+        "y_true": [2, 0, 1, 0, 1, 0, 1, 0, 2],
+        "y_score": [0.9, 0.6, 0.4, 0.8, 0.7, 0.1, 0.9, 0.3, 0.5],
+    },
+)
+def ranking_metrics(request: RankingRequest) -> ranking.RankingEvaluation:
+    """Metrics of ranked lists.
+
+    Use it for NDCG, MRR, MAP, precision, recall and the hit rate of search, retrieval or recommendation, with
+    a row for each document of each query. It assumes that queries (or `groups`) are independent, and that
+    every relevant document has a row, retrieved or not.
+    """
+    return ranking.ranking_metrics(**request.arguments())

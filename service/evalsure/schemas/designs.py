@@ -19,6 +19,11 @@ TIMES = (
 LOW = "The least that a row's value can be. Intervals then allow for such a row, though the sample has none."
 HIGH = "The most that a row's value can be. See `low`."
 DENOMINATORS = "For `ratio`: what each row's value is out of, such as its number of words."
+QUERIES = (
+    "The question that each row is an attempt at, or was retrieved for. The query is then the unit: `n` "
+    "counts queries, `counts` repeat a row within its query, and the design's other columns can't change "
+    "within one."
+)
 
 EffectiveN = Annotated[
     float,

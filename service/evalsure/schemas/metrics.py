@@ -10,13 +10,14 @@ from evalsure.schemas.columns import (
     ClassColumn,
     CountMatrix,
     LabelList,
+    NameColumn,
     NumberColumn,
     RowMatrix,
     Slices,
     SmallMatrix,
     ValueColumn,
 )
-from evalsure.schemas.designs import DENOMINATORS, HIGH, LOW, DesignedRequest, EffectiveN, at_field
+from evalsure.schemas.designs import DENOMINATORS, HIGH, LOW, QUERIES, DesignedRequest, EffectiveN, at_field
 from evalsure.schemas.forms import OneOf
 from evalsure.schemas.hints import not_a_label
 from evalsure.schemas.scalars import (
@@ -45,7 +46,7 @@ _POS_LABEL = (
 )
 
 
-def _metric_names(route: str) -> Any:
+def metric_names(route: str) -> Any:
     usual, others = (
         ", ".join(f"`{name}`" for name, metric in METRICS[route].items() if metric.is_default == is_default)
         for is_default in (True, False)
@@ -100,7 +101,7 @@ class ClassificationRequest(MetricsRequest):
     labels: LabelList | None = Field(None, description="The order of the classes. Default: sorted, or 0…k−1.")
     pos_label: Label | None = Field(None, description=_POS_LABEL)
     costs: SmallMatrix | None = Field(None, description="The cost of each outcome, as [true][predicted].")
-    metrics: list[str] | None = _metric_names("classification")
+    metrics: list[str] | None = metric_names("classification")
     at: Number | None = at_field(METRICS["classification"].values())
 
     _scores = not_a_label("y_pred", cure="Send scores as y_score, with threshold; or use metrics/scores.")
@@ -113,7 +114,7 @@ class ScoresRequest(MetricsRequest):
     n_bins: Bins = 10
     eps: Eps = DEFAULT_EPS
     curves: Flag = Field(False, description="Also return the ROC, precision-recall and calibration curves.")
-    metrics: list[str] | None = _metric_names("scores")
+    metrics: list[str] | None = metric_names("scores")
     at: Number | None = at_field(METRICS["scores"].values())
 
 
@@ -126,14 +127,14 @@ class ProbabilitiesRequest(MetricsRequest):
     )
     n_bins: Bins = 10
     eps: Eps = DEFAULT_EPS
-    metrics: list[str] | None = _metric_names("probabilities")
+    metrics: list[str] | None = metric_names("probabilities")
     at: Number | None = at_field(METRICS["probabilities"].values())
 
 
 class RegressionRequest(MetricsRequest):
     y_true: NumberColumn = Field(description="Each row's true value.")
     y_pred: NumberColumn = Field(description="Each row's predicted value.")
-    metrics: list[str] | None = _metric_names("regression")
+    metrics: list[str] | None = metric_names("regression")
     at: Number | None = at_field(METRICS["regression"].values())
 
 
@@ -146,7 +147,8 @@ class MeanMetricRequest(MetricsRequest):
     low: Number | None = Field(None, description=LOW)
     high: Number | None = Field(None, description=HIGH)
     denominators: NumberColumn | None = Field(None, description=DENOMINATORS)
-    metrics: list[str] | None = _metric_names("mean")
+    queries: NameColumn | None = Field(None, description=QUERIES)
+    metrics: list[str] | None = metric_names("mean")
     at: Number | None = at_field(METRICS["mean"].values())
 
 
@@ -163,7 +165,7 @@ class SliceMetrics(ResultPart):
 
 
 class MetricsResult(Result):
-    n: int = Field(description="Rows, with `counts` expanded.")
+    n: int = Field(description="Rows, with `counts` expanded; or with `queries`, those.")
     effective_n: EffectiveN
     metrics: dict[str, Estimate] = Field(
         description="Each metric by name. `ece` is biased upward, and its interval promises no coverage."

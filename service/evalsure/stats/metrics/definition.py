@@ -169,8 +169,9 @@ class InputKind(Generic[Data]):
     holds: str
     metrics: Sequence[Metric[Data]]
     _: KW_ONLY
-    truth: Literal["classes", "numbers"] | None = None
-    prediction: Literal["classes", "numbers"] = "numbers"
+    truth: Literal["classes", "numbers", "grades"] | None = None
+    prediction: Literal["classes", "numbers", "ranks"] = "numbers"
+    """Grades are numbers or booleans. Ranks are scores that order rows, or null for a row left out."""
     read: Callable[..., tuple[Mapping[str, Data], Caveats]] | None = None
     """From `models`, `sample`, and by keyword `y_true` and the optional fields that were sent, to each
     model's data. None where models can't be compared."""

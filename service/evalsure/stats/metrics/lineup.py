@@ -136,6 +136,9 @@ def line_up(
     definition = definition.with_at(given.pop("at", None))
     sampling = Sampling(**{name: given.pop(name) for name in _SAMPLING & given.keys()})
     columns = {"y_true": given.get("y_true"), "models": models}
+    if "queries" in given:
+        given["queries"], sampling = sampling.by_query(given["queries"], **columns)
+        columns = {"queries": given["queries"]}
     if design == "resampling":
         sample = sampling.splits_of(given.pop("n_train"), given.pop("n_test"), **columns)
     else:
@@ -146,7 +149,7 @@ def line_up(
     data, caveats = kind.read({name: models[name] for name in sorted(models)}, sample, **given)
     for name in data:
         if not definition.applies(data[name]):
-            raise _unmet(definition, name, given.get("y_true"))
+            raise _unmet(definition, name, given)
     lineup = Lineup(definition, sample, data, caveats=caveats)
     occurred = None if sample.counts is None or sample.counts.all() else sample.counts.nonzero()[0]
     lineup = lineup if occurred is None else lineup.take(occurred)
@@ -162,7 +165,9 @@ def line_up(
 def _check_fields(metric: str, design: str, given: Collection[str]) -> None:
     usable = usable_fields(metric, design, given)
     if design != "test_set" and (
-        unfit := [name for name in sorted(given) if name not in usable and name in {*_SAMPLING, "y_true"}]
+        unfit := [
+            name for name in sorted(given) if name not in usable and name in {*_SAMPLING, "y_true", "queries"}
+        ]
     ):
         message = (
             f"With the design {design}, each row is one score of each model, so {' and '.join(unfit)} can't "
@@ -193,12 +198,13 @@ def _check_fields(metric: str, design: str, given: Collection[str]) -> None:
         raise conflict((name, what.split()[0]), f"The {what} doesn't use {name}. Leave it out.")
 
 
-def _unmet(metric: Metric[Any], model: str, y_true: object) -> InvalidInputError:
+def _unmet(metric: Metric[Any], model: str, given: Mapping[str, Any]) -> InvalidInputError:
     field, _, what = metric.needs.partition(": ")
-    if field not in metric.reads:
+    if field not in metric.reads or field in given:
         return InvalidInputError(
             ("models", model), f"For {quote(model)}, {metric.name} needs {metric.needs}."
         )
+    y_true = given.get("y_true")
     choices = (
         f", one of {list_some(y_true.names)}" if isinstance(y_true, Labels) and field == "pos_label" else ""
     )

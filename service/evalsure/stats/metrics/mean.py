@@ -1,35 +1,28 @@
 """Metrics of any per-example loss or score, or of one score per resampling split."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evalsure.stats.arrays import Floats, unit_scale
 from evalsure.stats.errors import conflict
-from evalsure.stats.estimators.average import Average, RangedAverage
-from evalsure.stats.estimators.proportion import Proportion
-from evalsure.stats.estimators.statistic import UNBOUNDED, Statistic
+from evalsure.stats.estimators.average import Average
+from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.estimators.sums import Ratio
+from evalsure.stats.labels import Labels
+from evalsure.stats.metrics.attempts import ATTEMPTS
 from evalsure.stats.metrics.definition import InputKind, Metric, by_default, check_used
 from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, choose, evaluate
-from evalsure.stats.metrics.values import Values, read_values
+from evalsure.stats.metrics.values import Values, mean_of, read_values
 from evalsure.stats.results import Caveat
 from evalsure.stats.samples import Sample
-
-
-def _mean(data: Values) -> Statistic:
-    if data.levels:
-        return Proportion(data.values == data.levels[1], None, data.sample, levels=data.levels)
-    if data.limits == UNBOUNDED:
-        return Average(data.values, data.sample)
-    return RangedAverage(data.values, data.sample, data.limits)
 
 
 def _ratio(data: Values) -> Statistic:
     assert data.denominators is not None
     ratio = Ratio(
-        Average(data.values, data.sample),
+        Average(data.summed.values, data.sample),
         Average(data.denominators, data.sample, subject="denominators"),
         "every denominator is 0. Send rows that have one.",
     )
@@ -39,7 +32,7 @@ def _ratio(data: Values) -> Statistic:
 
 _MEAN: Metric[Values] = Metric(
     "mean",
-    _mean,
+    mean_of,
     None,
     title="mean",
     definition="The mean of `values`",
@@ -61,11 +54,13 @@ MEAN = InputKind(
             definition="Σ `values` / Σ `denominators`, such as a word error rate or a cost per token",
             source="Cochran (1977)",
             reads=("denominators",),
-            ordered_as=_MEAN,
+            ordered_as=replace(_MEAN, statistic=lambda data: mean_of(data.summed)),
             cost=2,
         ),
+        *ATTEMPTS,
     ),
     read=read_values,
+    reads=("queries",),
 )
 
 
@@ -84,6 +79,7 @@ def mean_metrics(
     low: float | None = None,
     high: float | None = None,
     denominators: Floats | None = None,
+    queries: Labels | None = None,
     options: Options = DEFAULTS,
 ) -> MeanEvaluation:
     """The mean with an interval: exact for two values, Gaffke's within a range, else corrected for skew.
@@ -91,16 +87,26 @@ def mean_metrics(
     With `n_train` and `n_test`, each value is the score of one split of the same data, and the error allows
     for their overlap (Nadeau and Bengio, 2003). `design_effect` is the squared error over s² / n.
     """
-    if n_train is None or n_test is None:
+    asked = None
+    if queries is not None:
+        if n_train is not None:
+            message = (
+                "With n_train and n_test, rows are splits and have no queries. Leave one or the other out."
+            )
+            raise conflict(("queries", "n_train", "n_test"), message)
+        asked, options = options.by_query(queries, values=values, denominators=denominators)
+        sample = options.sample_of(queries=asked)
+    elif n_train is None or n_test is None:
         sample = options.sample_of(values=values, denominators=denominators)
     else:
         sample = options.splits_of(n_train, n_test, values=values, denominators=denominators)
         if options.interval == "bootstrap":
             message = "The bootstrap would treat overlapping splits as examples. Leave interval out."
             raise conflict(("interval", "n_train", "n_test"), message)
-    data = read_values({"values": values}, sample, low=low, high=high, denominators=denominators, within=())[
-        0
-    ]["values"]
+    read, _ = read_values(
+        {"values": values}, sample, low=low, high=high, denominators=denominators, queries=asked, within=()
+    )
+    data = read["values"]
     check_used(
         choose(MEAN.metrics, options, data), MEAN.metrics, low=low, high=high, denominators=denominators
     )

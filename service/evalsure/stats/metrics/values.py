@@ -10,10 +10,13 @@ import numpy as np
 
 from evalsure.stats.arrays import Floats, Ints, common_length, reject_where
 from evalsure.stats.errors import FieldPath, conflict
-from evalsure.stats.estimators.statistic import UNBOUNDED
+from evalsure.stats.estimators.average import Average, RangedAverage
+from evalsure.stats.estimators.proportion import Proportion
+from evalsure.stats.estimators.statistic import UNBOUNDED, Statistic
 from evalsure.stats.metrics.definition import Rows
 from evalsure.stats.results import Caveats
 from evalsure.stats.samples import Sample
+from evalsure.stats.samples.queries import Queries
 
 Range = tuple[float, float]
 # On how many rows a value must recur to be a level of a scale, and not a chance extreme: beside 0, and not.
@@ -30,12 +33,25 @@ class Values(Rows):
     shared_levels: Range | None = None
     """The two values that all of the request's rows and models take, if there are only two."""
     denominators: Floats | None = None
+    sizes: Floats | None = None
+    """Where each value is the mean of a query's rows: their number."""
+    are_attempts: bool = False
+    """Whether those rows are all 0 or 1."""
 
     def take(self, rows: Ints) -> Self:
-        denominators = None if self.denominators is None else self.denominators[rows]
+        denominators, sizes = (None if one is None else one[rows] for one in (self.denominators, self.sizes))
         return replace(
-            self, values=self.values[rows], sample=self.sample.take(rows), denominators=denominators
+            self,
+            values=self.values[rows],
+            sample=self.sample.take(rows),
+            denominators=denominators,
+            sizes=sizes,
         )
+
+    @cached_property
+    def summed(self) -> "Values":
+        """Each query's sum, in place of its mean."""
+        return self if self.sizes is None else Values(self.values * self.sizes, self.sample)
 
     @property
     def losses(self) -> tuple[Floats]:
@@ -43,7 +59,8 @@ class Values(Rows):
 
     def condensed(self) -> Self:
         data = super().condensed()
-        if data.levels is None or data.denominators is not None or not data.sample.total_mass:
+        has_more = data.denominators is not None or data.sizes is not None
+        if has_more or data.levels is None or not data.sample.total_mass:
             return data
         rows, sample = data.sample.merged((data.values == data.levels[1]).astype(np.int64))
         return replace(data, values=data.values[rows], sample=sample)
@@ -53,11 +70,17 @@ class Values(Rows):
         """A miss and a hit, where each row is one or the other and no wider range is declared."""
         is_bounded = math.isfinite(self.limits[1] - self.limits[0])
         levels = self.limits if is_bounded else self.shared_levels or (0.0, 1.0)
-        if not self.sample.shows_shape or any(
-            limit not in (level, *UNBOUNDED) for limit, level in zip(self.limits, levels, strict=True)
-        ):
+        if not self.sample.shows_shape or not _allows(self.limits, levels):
             return None
         return levels if _takes_only(self.sample.with_mass(self.values), levels) else None
+
+
+def mean_of(data: Values) -> Statistic:
+    if data.levels:
+        return Proportion(data.values == data.levels[1], None, data.sample, levels=data.levels)
+    if data.limits == UNBOUNDED:
+        return Average(data.values, data.sample)
+    return RangedAverage(data.values, data.sample, data.limits)
 
 
 def read_values(
@@ -67,9 +90,10 @@ def read_values(
     low: float | None = None,
     high: float | None = None,
     denominators: Floats | None = None,
+    queries: Queries | None = None,
     within: FieldPath = ("models",),
 ) -> tuple[dict[str, Values], Caveats]:
-    """`within` is the field that holds the named `columns`."""
+    """`within` is the field that holds the named `columns`. With `queries`, those are the sample's rows."""
     limits = -math.inf if low is None else low, math.inf if high is None else high
     if not limits[1] - limits[0] > 0 or max(abs(low or 0.0), abs(high or 0.0)) > 1e301:
         raise conflict(
@@ -83,11 +107,41 @@ def read_values(
         reject_where(
             denominators < 0, "denominators", lambda _: "A denominator can't be negative. Use 0 or more."
         )
+    if queries is not None:
+        return _by_query(arrays, sample, queries, limits, denominators), ()
     levels = _shared_levels(arrays.values(), sample)
     return {
         name: Values(values, sample, limits=limits, shared_levels=levels, denominators=denominators)
         for name, values in arrays.items()
     }, ()
+
+
+def _by_query(
+    columns: Mapping[str, Floats],
+    sample: Sample,
+    queries: Queries,
+    limits: Range,
+    denominators: Floats | None,
+) -> dict[str, Values]:
+    rows = {name: queries.arranged(values) for name, values in columns.items()}
+    are_attempts = {name: _takes_only(values, (0.0, 1.0)) for name, values in rows.items()}
+    # Means of rows that take two values lie between those.
+    each_row = Sample(int(queries.lengths.sum()), queries.counts)
+    levels = (0.0, 1.0) if all(are_attempts.values()) else _shared_levels(rows.values(), each_row)
+    if levels and _allows(limits, levels):
+        limits = levels
+    totals = None if denominators is None else queries.means(denominators) * queries.sizes
+    return {
+        name: Values(
+            queries.means(values),
+            sample,
+            limits=limits,
+            denominators=totals,
+            sizes=queries.sizes,
+            are_attempts=are_attempts[name],
+        )
+        for name, values in columns.items()
+    }
 
 
 def _check_within(values: Floats, limits: Range, field: FieldPath) -> None:
@@ -99,6 +153,11 @@ def _check_within(values: Floats, limits: Range, field: FieldPath) -> None:
         )
 
     reject_where((values < limits[0]) | (values > limits[1]), field, explain)
+
+
+def _allows(limits: Range, levels: Range) -> bool:
+    """Whether no limit is declared beyond the levels."""
+    return all(limit in (level, *UNBOUNDED) for limit, level in zip(limits, levels, strict=True))
 
 
 def _takes_only(values: Floats, levels: Range) -> bool:

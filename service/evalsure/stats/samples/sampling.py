@@ -1,8 +1,8 @@
 """The fields of a request that say how its rows were collected, and the `Sample` that they make."""
 
 from collections.abc import Iterator, Mapping, Sized
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from evalsure.stats.arrays import Floats, Ints, Times, common_length, reject_whe
 from evalsure.stats.errors import InvalidInputError, conflict, quote
 from evalsure.stats.labels import Label, Labels
 from evalsure.stats.samples.groups import Grouped
+from evalsure.stats.samples.queries import Queries
 from evalsure.stats.samples.rows import Sample, check_counts, relative_weights
 from evalsure.stats.samples.splits import DataSets, Splits
 from evalsure.stats.samples.tasks import Tasks
@@ -51,6 +52,17 @@ class Sampling:
             if self.times is None
             else TimeSeries(*shared, groups=TimeSeries.units_of(self.times))
         )
+
+    def by_query(
+        self, queries: Labels, **columns: Sized | Mapping[str, Sized] | None
+    ) -> tuple[Queries, Self]:
+        """The queries, and these fields with one entry for each. `counts` repeat rows within their query."""
+        given = self.per_row
+        common_length(**columns, queries=queries, **given)
+        asked = Queries.of(queries, self._counts_and_weights()[0])
+        slices = {by: asked.shared(labels, ("slices", by)) for by, labels in given.pop("slices", {}).items()}
+        shared = {name: asked.shared(column, (name,)) for name, column in given.items() if name != "counts"}
+        return asked, replace(self, counts=None, slices=slices, **shared)
 
     def splits_of(self, n_train: float, n_test: float, **columns: Sized | None) -> Sample:
         """The sample behind columns with one score for each resampling split."""
