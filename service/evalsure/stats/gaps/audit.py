@@ -1,0 +1,167 @@
+"""From one model's rows to its gaps between subgroups, as one family, and a gate on their size."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from evalsure.stats.arrays import Floats
+from evalsure.stats.codes import HOLDING
+from evalsure.stats.decisions.caveats import CaveatBook
+from evalsure.stats.decisions.results import Gate
+from evalsure.stats.errors import Fault, InvalidInputError
+from evalsure.stats.gaps import terms
+from evalsure.stats.gaps.mover import Difference
+from evalsure.stats.gaps.results import Findings, Gap, Gaps
+from evalsure.stats.gaps.sides import Side, rest_of
+from evalsure.stats.gaps.subgroups import Subgroup, described, find_reference, partitions
+from evalsure.stats.gaps.summary import summarise
+from evalsure.stats.labels import Label, Labels
+from evalsure.stats.metrics.estimates import undefined_estimate
+from evalsure.stats.metrics.lineup import Lineup, line_up
+from evalsure.stats.results import Caveat, Caveats, Estimate
+
+
+def gaps(
+    y_pred: Labels | Floats | None = None,
+    *,
+    values: Floats | None = None,
+    slices: Mapping[str, Labels],
+    metric: str | None = None,
+    higher_is_better: bool | None = None,
+    reference: Label | None = None,
+    cross: bool = False,
+    max_gap: float | None = None,
+    alpha: float = 0.05,
+    hold_on: Sequence[str] | None = None,
+    allow: Sequence[str] | None = None,
+    noticed: Caveats = (),
+    **columns: Any,
+) -> Gaps:
+    """The metric in each slice less that in all other rows, or in the `reference` slice.
+
+    Each difference's interval combines the two sides' default ones (Zou and Donner, 2008), and its p-value
+    inverts that. Bonferroni's correction (Dunn, 1961) makes all of them hold at once. It assumes that rows
+    are as independent as the design fields say, and that the columns of `slices` were chosen before looking.
+    `columns` are the further fields of `line_up`, and `noticed` is what reading the rows found.
+    """
+    field, column = ("y_pred", y_pred) if values is None else ("values", values)
+    lineup = _line_up(field, column, metric=metric, slices=slices, **columns)
+    direction = terms.direction_of(lineup, higher_is_better, is_required=values is not None)
+    holding = terms.check(alpha, max_gap, hold_on or (), allow or ())
+    found, constant = partitions(lineup, cross=cross)
+    base = None if reference is None else find_reference(found, reference)
+    book = CaveatBook()
+    book.note("sample", "", (*lineup.caveats, *terms.mistakes(lineup, alpha, max_gap), *constant))
+    book.note("sample", "", lineup.sample.caveats())
+
+    everyone = Side.of(lineup, np.arange(lineup.sample.n_rows), alpha)
+    shared = None if base is None else Side.of(lineup, base.rows, alpha)
+    if base and shared:
+        book.note("reference", f"the reference, where {described(base.labels)}", _sentences(shared, lineup))
+    # Of two slices, each is the other's rest: that is one comparison, seen from both sides.
+    size = sum(len(each) - (base is not None or len(each) == 2) for each in found)
+    family, entries = _Family(size, alpha, max_gap), []
+    for subgroup in (one for partition in found for one in partition if one is not base):
+        side, subject = Side.of(lineup, subgroup.rows, alpha), f"where {described(subgroup.labels)}"
+        other = shared or rest_of(side, everyone, lineup)
+        book.note("slices", f"the rows {subject}", _sentences(side, lineup))
+        if base is None and side.value is not None and other.value is None:
+            book.note("rests", f"all rows but those {subject}", _sentences(other, lineup))
+        entries.append(family.judge(subgroup, side, other))
+    book.note("slices", "all rows", _sentences(everyone, lineup))
+
+    sign = -1 if direction is False else 1
+    entries.sort(key=lambda gap: math.inf if gap.difference.value is None else sign * gap.difference.value)
+    warnings, gate = book.merged(), None if max_gap is None else _gate(entries)
+    codes = {warning.code for warning in (*noticed, *warnings)}
+    held_by = tuple(code for code in holding if code in codes) if gate == "pass" else ()
+    findings = Findings(
+        metric=lineup.metric.name,
+        higher_is_better=direction,
+        n=lineup.sample.n,
+        effective_n=lineup.effective_n([field]),
+        overall=everyone.estimate,
+        reference=None if base is None else base.name,
+        max_gap=max_gap,
+        gaps=entries,
+        gate="inconclusive" if held_by else gate,
+        held_by=held_by,
+        warnings=warnings,
+    )
+    causes = [one for one in (*noticed, *warnings) if one.code in {*held_by, *({*HOLDING} & {*holding})}]
+    return Gaps(**vars(findings), summary=summarise(findings, lineup.metric.title, causes))
+
+
+def _line_up(field: str, column: Labels | Floats | None, **fields: Any) -> Lineup:
+    """As one model of a comparison, with errors that point to `field` and not into `models`."""
+    if column is None:
+        raise InvalidInputError("y_pred", "y_pred is missing. Send y_true and y_pred; or values.")
+    try:
+        return line_up({field: column}, **fields)
+    except InvalidInputError as error:
+        raise InvalidInputError.of(
+            Fault(
+                (field, *fault.path[2:]) if fault.path[:1] == ("models",) else fault.path,
+                fault.message.replace(f"models/{field}", field).replace("If models", f"If {field}"),
+            )
+            for fault in error.faults
+        ) from None
+
+
+def _sentences(side: Side, lineup: Lineup) -> Iterator[Caveat]:
+    for found in side.caveats:
+        subject = f"{lineup.metric.name} is " if found.message.startswith("undefined") else ""
+        yield replace(found, message=subject + found.message)
+
+
+@dataclass(frozen=True)
+class _Family:
+    size: int
+    alpha: float
+    max_gap: float | None
+
+    def judge(self, subgroup: Subgroup, side: Side, other: Side) -> Gap:
+        estimate, p_value, p_adjusted, significant = undefined_estimate(1 - self.alpha), None, None, False
+        if side.value is not None and other.value is not None:
+            difference = Difference(side, other, self.alpha / self.size / 2)
+            lower, upper = (end if math.isfinite(end) else None for end in difference.limits)
+            method = difference.method + "_bonferroni" * (self.size > 1)
+            error = None if lower is None and upper is None else difference.standard_error
+            estimate = Estimate(difference.value, lower, upper, 1 - self.alpha, error, method)
+            p_value, significant = None if error is None else difference.p_value, difference.is_significant
+        if p_value is not None:
+            # Rounding may not carry it across alpha, to the other side from its interval.
+            least, most = (0.0, self.alpha) if significant else (math.nextafter(self.alpha, 1), 1.0)
+            p_adjusted = min(max(p_value * self.size, least), most)
+            p_value = min(p_value, p_adjusted)
+        return Gap(
+            by=subgroup.by,
+            slice=subgroup.name,
+            labels=subgroup.labels,
+            n=side.statistic.sample.n,
+            estimate=side.estimate,
+            against=other.value,
+            difference=estimate,
+            p_value=p_value,
+            p_adjusted=p_adjusted,
+            significant=significant,
+            within_max_gap=self._is_within(estimate),
+        )
+
+    def _is_within(self, difference: Estimate) -> bool | None:
+        """An interval of no width shows only that no variation was seen, and settles nothing."""
+        lower = -math.inf if difference.lower is None else difference.lower
+        upper = math.inf if difference.upper is None else difference.upper
+        if self.max_gap is None or lower == upper:
+            return None
+        if lower > self.max_gap or upper < -self.max_gap:
+            return False
+        return True if -self.max_gap <= lower and upper <= self.max_gap else None
+
+
+def _gate(entries: list[Gap]) -> Gate:
+    outcomes = {gap.within_max_gap for gap in entries}
+    return "fail" if False in outcomes else "inconclusive" if None in outcomes else "pass"

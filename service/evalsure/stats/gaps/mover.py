@@ -1,0 +1,126 @@
+"""The difference between two sides, from their own intervals: MOVER (Zou and Donner, 2008)."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from evalsure.stats.arrays import Flags, Floats, unit_scale
+from evalsure.stats.bounds.search import smallest_whole
+from evalsure.stats.gaps.sides import Side
+from evalsure.stats.intervals.jackknife import t_critical
+from evalsure.stats.samples import Spread
+
+# Tuned ("lognormal, 40 slices of 10"). Where nothing bounds a row, the other side's variance counts as much
+# as this many of a side's own units, if it is the larger: a few rows that missed the long tail look too sure.
+_BORROWED_UNITS = 100
+# The p-value is interpolated between intervals whose normal critical values are this many to the family's.
+_LEVELS = 8
+_MOST_Z = 15.0
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """`first` less `second`, which share no row and are both defined. `tail` is the chance beyond each end.
+
+    On each side, the two reaches that could move it that way add in squares. Where groups or times span
+    both, that is scaled by the jackknife error of the difference, over what independent sides would give.
+    """
+
+    first: Side
+    second: Side
+    tail: float
+
+    @cached_property
+    def value(self) -> float:
+        return (self.first.value or 0.0) - (self.second.value or 0.0)
+
+    @property
+    def method(self) -> str:
+        return "mover" if self._joint is None else "mover_jackknife"
+
+    @property
+    def standard_error(self) -> float:
+        return math.hypot(self.first.error, self.second.error) * self._dependence
+
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        return self.value - self._reach(self.tail, -1), self.value + self._reach(self.tail, 1)
+
+    @property
+    def is_significant(self) -> bool:
+        lower, upper = self.limits
+        return lower < upper and (lower > 0 or upper < 0)
+
+    @cached_property
+    def p_value(self) -> float | None:
+        """The least two-sided level at which the interval leaves out 0. None where it has no width."""
+        if not self.value or self.limits[0] == self.limits[1]:
+            return None if self.value else 1.0
+        size, step = abs(self.value), -float(special.ndtri(self.tail)) / _LEVELS
+
+        def reach(level: int) -> float:
+            tail = self.tail if level == _LEVELS else float(special.ndtr(-level * step))
+            return self._reach(tail, -1 if self.value > 0 else 1)
+
+        def holds_zero(level: int) -> bool:
+            if self.is_significant:
+                return level > _LEVELS and (level * step > _MOST_Z or reach(level) >= size)
+            return level >= _LEVELS or reach(level) >= size
+
+        guess = min(_LEVELS * size / (reach(_LEVELS) or size), _MOST_Z / step)
+        level = smallest_whole(holds_zero, near=guess, at_least=0)
+        if not level:
+            return 1.0
+        short, long = reach(level - 1), reach(level)
+        between = min((size - short) / (long - short), 1.0) if short < size and short < long else 0.0
+        return 2 * float(special.ndtr(-(level - 1 + between) * step))
+
+    def _reach(self, tail: float, direction: int) -> float:
+        ends = (self.first, self.second, direction > 0), (self.second, self.first, direction < 0)
+        reach = math.hypot(*(_own_reach(side, other, tail, upward) for side, other, upward in ends))
+        if self._joint is None or math.isinf(reach):
+            return reach
+        # Sides that move in step on every unit seen may still part on the next.
+        steps = [step for side, _, upward in ends if math.isfinite(step := side.steps[upward])]
+        return max(
+            reach * self._dependence,
+            min(reach, -math.log(tail) * max(steps, default=0.0)),
+            t_critical(self._joint.cautious_df, tail) * self._joint.standard_error * self._overlap,
+        )
+
+    @cached_property
+    def _joint(self) -> Spread | None:
+        whole = self.first.whole
+        return None if whole.has_independent_rows else whole.spread_of(self.first.changes - self.second.changes)
+
+    @cached_property
+    def _overlap(self) -> float:
+        """The highest correlation that the units which the sides share could give them."""
+        first, second = self.first.changes, self.second.changes
+        return math.sqrt(_share_of_squares(first, second != 0) * _share_of_squares(second, first != 0))
+
+    @cached_property
+    def _dependence(self) -> float:
+        apart = math.hypot(self.first.error, self.second.error)
+        if self._joint is None or not apart:
+            return 1.0
+        product = 2 * (self.first.error / apart) * (self.second.error / apart)
+        seen = min(self._joint.standard_error / apart, math.sqrt(1 + product))
+        return max(seen, math.sqrt(max(1 - product * self._overlap, 0.0)))
+
+
+def _own_reach(side: Side, other: Side, tail: float, upward: bool) -> float:
+    reach = side.reaches(tail)[upward]
+    if 0 < side.steps[upward] < math.inf:
+        return reach
+    borrowed = _BORROWED_UNITS / (_BORROWED_UNITS + side.units)
+    as_the_other = other.error * math.sqrt(borrowed * other.units / side.units)
+    return max(reach, -float(special.ndtri(tail)) * math.hypot(side.error * math.sqrt(1 - borrowed), as_the_other))
+
+
+def _share_of_squares(changes: Floats, among: Flags) -> float:
+    squares = np.square(changes / unit_scale(changes))
+    return float(squares @ among) / (float(squares.sum()) or 1.0)

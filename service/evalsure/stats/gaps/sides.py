@@ -1,0 +1,152 @@
+"""The two sides of a gap: the metric in a subgroup, and in what that is compared with."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from evalsure.stats.arrays import Floats, Ints
+from evalsure.stats.estimators.statistic import Statistic
+from evalsure.stats.intervals.bootstrap import Resamples
+from evalsure.stats.metrics.estimates import estimate_of
+from evalsure.stats.metrics.lineup import Lineup
+from evalsure.stats.results import Caveats, Estimate
+from evalsure.stats.samples import Sample
+
+SLIGHT_SHARE = 0.02
+"""Of the rows and of their mass. Without a subgroup this small, the rest are about as uncertain as all rows."""
+FEW_ROWS = 5000
+"""Up to this many, measuring the rest afresh for each subgroup is no slower than its other work."""
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    statistic: Statistic
+    rows: Ints
+    whole: Sample
+    alpha: float
+    _estimates: dict[float, tuple[Estimate, Caveats]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, lineup: Lineup, rows: Ints, alpha: float) -> "Side":
+        (data,) = lineup.data.values()
+        own = data if len(rows) == lineup.sample.n_rows else data.take(rows)
+        return cls(lineup.metric.of(own), rows, lineup.sample, alpha)
+
+    def _at(self, alpha: float) -> tuple[Estimate, Caveats]:
+        if alpha not in self._estimates:
+            self._estimates[alpha] = estimate_of(self.statistic, alpha, 1 - alpha)
+        return self._estimates[alpha]
+
+    @property
+    def estimate(self) -> Estimate:
+        return self._at(self.alpha)[0]
+
+    @property
+    def caveats(self) -> Caveats:
+        return *self._at(self.alpha)[1], *self.statistic.sample.caveats()
+
+    @property
+    def value(self) -> float | None:
+        return self.estimate.value
+
+    @property
+    def error(self) -> float:
+        return self.estimate.standard_error or 0.0
+
+    @cached_property
+    def units(self) -> float:
+        return max(self.statistic.informative_units, 1.0)
+
+    @cached_property
+    def steps(self) -> tuple[float, float]:
+        return self.statistic.steps
+
+    def reaches(self, tail: float) -> tuple[float, float]:
+        """How far its default interval reaches down and up; an open end, infinitely far."""
+        found = self._at(2 * tail)[0]
+        value = found.value or 0.0
+        below, above = (math.inf if end is None else abs(end - value) for end in (found.lower, found.upper))
+        return below, above
+
+    @cached_property
+    def changes(self) -> Floats:
+        """How far the value falls when each unit of the whole sample is left out."""
+        own, changes = self.statistic.sample, np.zeros(len(self.whole.unit_mass))
+        units = np.empty(len(own.unit_mass), np.int64)
+        units[own.unit_of] = self.whole.unit_of[self.rows]
+        changes[units] = self.statistic.influence
+        return changes
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NearlyAll(Side):
+    """All rows but a slight subgroup's. Its value is exact, and its uncertainty is scaled from all rows'."""
+
+    everyone: Side
+    left_out: Side
+    share: float
+    own_value: float
+    stretch: float
+
+    caveats = ()
+
+    @property
+    def estimate(self) -> Estimate:
+        error = self.everyone.error * self.stretch
+        return replace(self.everyone.estimate, value=self.own_value, standard_error=error)
+
+    @cached_property
+    def units(self) -> float:
+        return self.everyone.units
+
+    @cached_property
+    def steps(self) -> tuple[float, float]:
+        return self.everyone.steps
+
+    def reaches(self, tail: float) -> tuple[float, float]:
+        below, above = self.everyone.reaches(tail)
+        return below * self.stretch, above * self.stretch
+
+    @cached_property
+    def changes(self) -> Floats:
+        return (self.everyone.changes - self.share * self.left_out.changes) / (1 - self.share)
+
+
+def rest_of(side: Side, everyone: Side, lineup: Lineup) -> Side:
+    """All other rows. Thousands of subgroups can't each afford the metric's full analysis of those."""
+    sample = lineup.sample
+    if sample.n_rows > FEW_ROWS and (nearly_all := _nearly_all(side, everyone)):
+        return nearly_all
+    outside = np.ones(sample.n_rows, bool)
+    outside[side.rows] = False
+    return Side.of(lineup, np.flatnonzero(outside), side.alpha)
+
+
+def _nearly_all(side: Side, everyone: Side) -> Side | None:
+    sample, statistic = everyone.whole, everyone.statistic
+    share = float(sample.mass[side.rows].sum()) / sample.total_mass
+    if max(share, len(side.rows) / sample.n_rows) > SLIGHT_SHARE or everyone.value is None:
+        return None
+    # A few rows may still hold most of what is known, such as most of the positives.
+    own, overall = (sum(each.reaches(side.alpha / 2)) for each in (side, everyone))
+    known = (overall / own) ** 2 if own and math.isfinite(overall) else share
+    if known > 1 / 4 and side.units > SLIGHT_SHARE * everyone.units:
+        return None
+    masses = sample.mass.copy()
+    masses[side.rows] = 0
+    value = float(statistic.resampled(Resamples(masses[None]))[0])
+    if not math.isfinite(value):
+        return None
+    return NearlyAll(
+        statistic,
+        everyone.rows,
+        sample,
+        side.alpha,
+        everyone=everyone,
+        left_out=side,
+        share=share,
+        own_value=value,
+        stretch=1 / math.sqrt(1 - min(known, 1 / 4)),
+    )
