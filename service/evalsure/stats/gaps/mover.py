@@ -94,7 +94,9 @@ class Difference:
     @cached_property
     def _joint(self) -> Spread | None:
         whole = self.first.whole
-        return None if whole.has_independent_rows else whole.spread_of(self.first.changes - self.second.changes)
+        return (
+            None if whole.has_independent_rows else whole.spread_of(self.first.changes - self.second.changes)
+        )
 
     @cached_property
     def _overlap(self) -> float:
@@ -118,7 +120,8 @@ def _own_reach(side: Side, other: Side, tail: float, upward: bool) -> float:
         return reach
     borrowed = _BORROWED_UNITS / (_BORROWED_UNITS + side.units)
     as_the_other = other.error * math.sqrt(borrowed * other.units / side.units)
-    return max(reach, -float(special.ndtri(tail)) * math.hypot(side.error * math.sqrt(1 - borrowed), as_the_other))
+    error = math.hypot(side.error * math.sqrt(1 - borrowed), as_the_other)
+    return max(reach, t_critical(max(side.units - 1, 1.0), tail) * error)
 
 
 def _share_of_squares(changes: Floats, among: Flags) -> float:

@@ -44,11 +44,19 @@ def partitions(lineup: Lineup, *, cross: bool) -> tuple[list[Partition], Caveats
     for by, label, rows in lineup.slices[: len(lineup.slices) - lineup.n_tasks]:
         columns.setdefault(by, []).append(Subgroup({by: label}, rows))
     if not columns:
-        raise InvalidInputError("slices", "There is no column in slices. Send one label per row, such as region.")
+        raise InvalidInputError(
+            "slices", "There is no column in slices. Send one label per row, such as region."
+        )
     if cross and len(columns) < 2:
-        raise conflict(("cross", "slices"), "cross pairs up the columns of slices. Send two or more, or drop it.")
+        raise conflict(
+            ("cross", "slices"), "cross pairs up the columns of slices. Send two or more, or drop it."
+        )
     varying = [column for column in columns.values() if len(column) > 1]
-    constant = [f"Every row's {quote(by)} is {quote(only.name)}" for by, (only, *others) in columns.items() if not others]
+    constant = [
+        f"Every row's {quote(by)} is {quote(only.name)}"
+        for by, (only, *others) in columns.items()
+        if not others
+    ]
     if not varying:
         message = f"{constant[0]}, so there is nothing to compare. Send the other subgroups' rows too."
         raise InvalidInputError(("slices", next(iter(columns))), message)
@@ -81,7 +89,9 @@ def find_reference(found: list[Partition], reference: Label) -> Subgroup:
         if _as_text(subgroup.name) == (text.lower() if isinstance(subgroup.name, bool) else text):
             return subgroup
     known = list_some(subgroup.name for subgroup in partition)
-    raise InvalidInputError("reference", f"No row's {quote(partition[0].by)} is {quote(reference)}. Use one of {known}.")
+    raise InvalidInputError(
+        "reference", f"No row's {quote(partition[0].by)} is {quote(reference)}. Use one of {known}."
+    )
 
 
 def _as_text(label: Label) -> str:

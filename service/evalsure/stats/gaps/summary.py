@@ -47,14 +47,18 @@ def _found(findings: Findings, title: str, shown: list[Gap]) -> list[str]:
 
 def _none_found(findings: Findings, title: str) -> list[str]:
     def largest(gap: Gap) -> float:
-        return max(math.inf if end is None else abs(end) for end in (gap.difference.lower, gap.difference.upper))
+        return max(
+            math.inf if end is None else abs(end) for end in (gap.difference.lower, gap.difference.upper)
+        )
 
     opening = f"No gap in the {title} was found in {counted(len(findings.gaps), 'slice')}"
     widest = max((gap for gap in findings.gaps if gap.p_value is not None), key=largest, default=None)
     if widest is None or not largest(widest):
         return [f"{opening}, which doesn't show that there is none."]
     size = f"as large as {number(largest(widest))}" if math.isfinite(largest(widest)) else "of any size"
-    return [f"{opening}, which doesn't show that there is none: the data allows one {size} {_where([widest])}."]
+    return [
+        f"{opening}, which doesn't show that there is none: the data allows one {size} {_where([widest])}."
+    ]
 
 
 def _gate(findings: Findings) -> list[str]:
