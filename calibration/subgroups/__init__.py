@@ -138,12 +138,13 @@ CELLS = [
 ]
 
 _METHOD = """\
-Each trial is one call of `gaps` at alpha 0.05. Unless the row gives slices different values, they have no true
-gap, and each is set against the rest. "Covered" is how often all intervals held at once, "False" how often any
-finding was false or pointed the wrong way, and "Found" the share of true gaps that were significant. A row holds if
-false findings are at most 6%, warned of or not, and coverage is 93.5% or else 90% of responses warn. An easy row
-(marked \\*) must also warn at most 10% of the time. The last column runs Welch's test on each slice, with
-Bonferroni's correction and no regard for the design. Rows have 1,000 trials, or 300 to 500 with 40 slices or more."""
+Each trial is one call of `gaps` at alpha 0.05. Unless the row gives slices different values, they have no
+true gap, and each is set against the rest. "Covered" is how often all intervals held at once, "False" how
+often any finding was false or pointed the wrong way, and "Found" the share of true gaps that were
+significant. A row holds if false findings are at most 6%, warned of or not, and coverage is 93.5% or else
+90% of responses warn. An easy row (marked \\*) must also warn at most 10% of the time. The last column
+runs Welch's test on each slice, with Bonferroni's correction and no regard for the design. Rows have
+1,000 trials, or 300 to 500 with 40 slices or more."""
 
 
 def describe(rows: Sequence[Errors]) -> str:

@@ -6,6 +6,7 @@ from importlib import import_module
 from evalsure.schemas.base import Request, Result
 from evalsure.schemas.checks import TailsResult
 from evalsure.schemas.decisions import CompareResult, SelectResult
+from evalsure.schemas.gaps import GapsResult
 from evalsure.schemas.gate import GateResult
 from evalsure.schemas.leaderboard import LeaderboardResult
 from evalsure.schemas.metrics import ClassificationResult, ScoresRequest, ScoresResult
@@ -16,6 +17,7 @@ _BUILDERS: dict[type[Result], str] = {
     GateResult: "evalsure.reports.gate",
     SelectResult: "evalsure.reports.selection",
     LeaderboardResult: "evalsure.reports.leaderboard",
+    GapsResult: "evalsure.reports.gaps",
     ClassificationResult: "evalsure.reports.metrics.classification",
     ScoresResult: "evalsure.reports.metrics.scores",
     TailsResult: "evalsure.reports.tails",

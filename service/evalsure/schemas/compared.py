@@ -39,7 +39,7 @@ def _truth_kind(fields: Mapping[str, Any]) -> Kind:
     return Kind.NUMBERS if kind and kind.truth == "numbers" else Kind.CLASSES
 
 
-def _prediction_kind(fields: Mapping[str, Any]) -> Kind:
+def prediction_kind(fields: Mapping[str, Any]) -> Kind:
     kind, is_cut = (
         _input_kind(fields),
         any(fields.get(name) is not None for name in ("threshold", "thresholds")),
@@ -50,36 +50,22 @@ def _prediction_kind(fields: Mapping[str, Any]) -> Kind:
     )
 
 
-class ComparedData(DesignedRequest):
+class MeasuredData(DesignedRequest):
+    """A metric, and all that it reads besides the predictions."""
+
     metric: ComparedMetric | None = Field(
         None,
-        description="What to compare. The default is `mean`, of any per-row score or loss. The metrics of "
+        description="What to measure. The default is `mean`, of any per-row score or loss. The metrics of "
         "predictions need `y_true`.",
     )
     at: Number | None = at_field(metric for _, metric in COMPARABLE.values())
     threshold: Number | None = Field(
         None,
-        description="For a classification metric: `models` are scores, and predict the positive class at "
-        "or above this.",
-    )
-    thresholds: dict[str, Number] | None = Field(
-        None, description="In place of `threshold`: each model's own."
-    )
-    design: Design = Field(
-        "test_set",
-        description="What a row is. `test_set`: an example. `resampling`: a split of one data set, as in "
-        "cross-validation. `datasets`: a data set. `sequential`: an example, in the order of "
-        "scoring, where the caller may look after every one.",
+        description="For a classification metric: the predictions are scores, which mean the positive "
+        "class at or above this.",
     )
     y_true: Annotated[Labels | Floats, PerRow(_truth_kind)] | None = Field(
         None, description="The true class or number of each row."
-    )
-    models: Annotated[dict[str, Any], PerRow(_prediction_kind, "named")] = Field(
-        description="Each model's predicted labels, scores or values, as the metric needs. Two or more "
-        "models, or one with `worst_acceptable`."
-    )
-    slices: Slices | None = Field(
-        None, description="Columns of labels. The comparison is repeated within each label of each."
     )
     pos_label: Label | None = Field(
         None, description="The positive class. It defaults to 1 or true only where the labels leave no doubt."
@@ -90,8 +76,6 @@ class ComparedData(DesignedRequest):
     low: Number | None = Field(None, description=LOW)
     high: Number | None = Field(None, description=HIGH)
     denominators: NumberColumn | None = Field(None, description=DENOMINATORS)
-    n_train: Positive | None = Field(None, description="For `resampling`: distinct training rows per split.")
-    n_test: Positive | None = Field(None, description="For `resampling`: test rows per split.")
 
     @classmethod
     def needed_columns(cls, fields: Mapping[str, Any]) -> tuple[str, ...]:
@@ -116,3 +100,24 @@ class ComparedData(DesignedRequest):
                 "per-row scores, leave y_true out.",
             )
         return body
+
+
+class ComparedData(MeasuredData):
+    thresholds: dict[str, Number] | None = Field(
+        None, description="In place of `threshold`: each model's own."
+    )
+    design: Design = Field(
+        "test_set",
+        description="What a row is. `test_set`: an example. `resampling`: a split of one data set, as in "
+        "cross-validation. `datasets`: a data set. `sequential`: an example, in the order of "
+        "scoring, where the caller may look after every one.",
+    )
+    models: Annotated[dict[str, Any], PerRow(prediction_kind, "named")] = Field(
+        description="Each model's predicted labels, scores or values, as the metric needs. Two or more "
+        "models, or one with `worst_acceptable`."
+    )
+    slices: Slices | None = Field(
+        None, description="Columns of labels. The comparison is repeated within each label of each."
+    )
+    n_train: Positive | None = Field(None, description="For `resampling`: distinct training rows per split.")
+    n_test: Positive | None = Field(None, description="For `resampling`: test rows per split.")

@@ -136,6 +136,8 @@ def _read(name: str, field: FormField, texts: list[str]) -> Any:
 def _scalar(text: str, schema: Schema) -> Any:
     """Text that fits none of the field's types stays text, for validation to refuse."""
     types = {choice.get("type") for choice in schema.get("anyOf", [schema])}
+    if "string" in types:
+        return text
     if types & {"number", "integer"} and _NUMBER.fullmatch(text):
         return int(text) if "integer" in types and _INTEGER.fullmatch(text) else float(text)
     return _BOOLEANS.get(text.lower(), text) if "boolean" in types else text

@@ -71,7 +71,7 @@ def loose_terms(terms: Terms, low: float, high: float) -> Iterator[Caveat]:
 
 def wrong_columns(reading: Reading, counts: Floats | None) -> Iterator[Caveat]:
     columns = reading.columns or {}
-    predicting = {*columns.get("models", ()), *columns.get("value", ())}
+    predicting = {name for field in ("models", "value", "y_pred") for name in columns.get(field, ())}
     # With several files, the truth and the predictions may each be a column of one name.
     shared = predicting & set(columns.get("y_true", ())) if len(reading.files or ()) == 1 else ()
     for name in shared:

@@ -77,7 +77,7 @@ def check_terms(terms: Terms, lineup: Lineup, columns: Mapping[str, Any]) -> Non
     ]:
         raise InvalidInputError.of(idle)
     alpha_shares(terms.looks, terms.adaptive)
-    _check_codes(terms)
+    check_codes(terms)
     _check_units(terms, lineup.metric)
 
 
@@ -92,7 +92,7 @@ def _check_units(terms: Terms, metric: Metric[Any]) -> None:
         raise InvalidInputError("margin", message)
 
 
-def _check_codes(terms: Terms) -> None:
+def check_codes(terms: Terms) -> None:
     if unknown := [
         Fault((field, index), f"No warning has the code {quote(code)}. {suggestion(code, CODES, 'codes')}")
         for field in ("hold_on", "allow")

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from evalsure.stats.arrays import Floats
-from evalsure.stats.codes import HOLDING
 from evalsure.stats.decisions.caveats import CaveatBook
 from evalsure.stats.decisions.results import Gate
 from evalsure.stats.errors import Fault, InvalidInputError
-from evalsure.stats.gaps import terms
 from evalsure.stats.gaps.mover import Difference
 from evalsure.stats.gaps.results import Findings, Gap, Gaps
 from evalsure.stats.gaps.sides import Side, rest_of
 from evalsure.stats.gaps.subgroups import Subgroup, described, find_reference, partitions
 from evalsure.stats.gaps.summary import summarise
+from evalsure.stats.gaps.terms import direction_of, gate_terms, mistakes
 from evalsure.stats.labels import Label, Labels
 from evalsure.stats.metrics.estimates import undefined_estimate
 from evalsure.stats.metrics.lineup import Lineup, line_up
-from evalsure.stats.results import Caveat, Caveats, Estimate
+from evalsure.stats.reading import UNREAD, Reading
+from evalsure.stats.results import Caveat, Estimate
 
 
 def gaps(
@@ -37,7 +37,7 @@ def gaps(
     alpha: float = 0.05,
     hold_on: Sequence[str] | None = None,
     allow: Sequence[str] | None = None,
-    noticed: Caveats = (),
+    reading: Reading = UNREAD,
     **columns: Any,
 ) -> Gaps:
     """The metric in each slice less that in all other rows, or in the `reference` slice.
@@ -45,16 +45,16 @@ def gaps(
     Each difference's interval combines the two sides' default ones (Zou and Donner, 2008), and its p-value
     inverts that. Bonferroni's correction (Dunn, 1961) makes all of them hold at once. It assumes that rows
     are as independent as the design fields say, and that the columns of `slices` were chosen before looking.
-    `columns` are the further fields of `line_up`, and `noticed` is what reading the rows found.
+    `columns` are the further fields of `line_up`.
     """
     field, column = ("y_pred", y_pred) if values is None else ("values", values)
     lineup = _line_up(field, column, metric=metric, slices=slices, **columns)
-    direction = terms.direction_of(lineup, higher_is_better, is_required=values is not None)
-    holding = terms.check(alpha, max_gap, hold_on or (), allow or ())
+    direction = direction_of(lineup, higher_is_better, is_required=values is not None)
+    terms = gate_terms(lineup, alpha, max_gap, hold_on or (), allow or ())
     found, constant = partitions(lineup, cross=cross)
     base = None if reference is None else find_reference(found, reference)
     book = CaveatBook()
-    book.note("sample", "", (*lineup.caveats, *terms.mistakes(lineup, alpha, max_gap), *constant))
+    book.note("sample", "", (*lineup.caveats, *mistakes(terms, lineup, reading, columns), *constant))
     book.note("sample", "", lineup.sample.caveats())
 
     everyone = Side.of(lineup, np.arange(lineup.sample.n_rows), alpha)
@@ -76,8 +76,9 @@ def gaps(
     sign = -1 if direction is False else 1
     entries.sort(key=lambda gap: math.inf if gap.difference.value is None else sign * gap.difference.value)
     warnings, gate = book.merged(), None if max_gap is None else _gate(entries)
-    codes = {warning.code for warning in (*noticed, *warnings)}
-    held_by = tuple(code for code in holding if code in codes) if gate == "pass" else ()
+    holding = dict.fromkeys([*terms.mistakes, *(terms.hold_on if gate == "pass" else ())])
+    causes = [one for code in holding for one in (*reading.caveats, *warnings) if one.code == code]
+    held_by = tuple(dict.fromkeys(cause.code for cause in causes)) if gate == "pass" else ()
     findings = Findings(
         metric=lineup.metric.name,
         higher_is_better=direction,
@@ -91,7 +92,6 @@ def gaps(
         held_by=held_by,
         warnings=warnings,
     )
-    causes = [one for one in (*noticed, *warnings) if one.code in {*held_by, *({*HOLDING} & {*holding})}]
     return Gaps(**vars(findings), summary=summarise(findings, lineup.metric.title, causes))
 
 

@@ -116,7 +116,7 @@ class Difference:
 
 def _own_reach(side: Side, other: Side, tail: float, upward: bool) -> float:
     reach = side.reaches(tail)[upward]
-    if 0 < side.steps[upward] < math.inf:
+    if any(side.steps) and side.steps[upward] < math.inf:
         return reach
     borrowed = _BORROWED_UNITS / (_BORROWED_UNITS + side.units)
     as_the_other = other.error * math.sqrt(borrowed * other.units / side.units)

@@ -15,7 +15,7 @@ from evalsure.stats.results import Caveats, Estimate
 from evalsure.stats.samples import Sample
 
 SLIGHT_SHARE = 0.02
-"""Of the rows and of their mass. Without a subgroup this small, the rest are about as uncertain as all rows."""
+"""Of the rows and of their mass. Without so small a subgroup, the rest are about as uncertain as all."""
 FEW_ROWS = 5000
 """Up to this many, measuring the rest afresh for each subgroup is no slower than its other work."""
 
@@ -129,15 +129,16 @@ def _nearly_all(side: Side, everyone: Side) -> Side | None:
     share = float(sample.mass[side.rows].sum()) / sample.total_mass
     if max(share, len(side.rows) / sample.n_rows) > SLIGHT_SHARE or everyone.value is None:
         return None
-    # A few rows may still hold most of what is known, such as most of the positives.
-    own, overall = (sum(each.reaches(side.alpha / 2)) for each in (side, everyone))
-    known = (overall / own) ** 2 if own and math.isfinite(overall) else share
-    if known > 1 / 4 and side.units > SLIGHT_SHARE * everyone.units:
-        return None
     masses = sample.mass.copy()
     masses[side.rows] = 0
     value = float(statistic.resampled(Resamples(masses[None]))[0])
-    if not math.isfinite(value):
+    # A few rows may still hold most of what is known, such as most of the positives. Their interval is then
+    # nearly as narrow as that of all rows, and they pull the overall value much of the way to their own.
+    own, overall = (sum(each.reaches(side.alpha / 2)) for each in (side, everyone))
+    known = (overall / own) ** 2 if own and math.isfinite(overall) else share
+    if abs(everyone.value - value) < 2 * SLIGHT_SHARE * abs((side.value or 0.0) - value):
+        known = min(known, 2 * SLIGHT_SHARE)
+    if known > 1 / 4 or not math.isfinite(value):
         return None
     return NearlyAll(
         statistic,
@@ -148,5 +149,5 @@ def _nearly_all(side: Side, everyone: Side) -> Side | None:
         left_out=side,
         share=share,
         own_value=value,
-        stretch=1 / math.sqrt(1 - min(known, 1 / 4)),
+        stretch=1 / math.sqrt(1 - known),
     )

@@ -71,6 +71,7 @@ def _gate(findings: Findings) -> list[str]:
         return [f"The gate passes: every gap between these slices is shown to be within {limit}."]
     if findings.gate == "fail":
         beyond = [gap for gap in findings.gaps if gap.within_max_gap is False]
-        return [f"The gate fails: the gap is beyond {limit} {_where(beyond)}."]
+        behind = [gap for gap in beyond if findings.sign * (gap.difference.value or 0.0) < 0]
+        return [f"The gate fails: the gap is beyond {limit} {_where(behind or beyond)}."]
     unsettled = [gap for gap in findings.gaps if gap.within_max_gap is None]
     return [f"The gate is inconclusive: a gap beyond {limit} isn't ruled out {_where(unsettled)}."]

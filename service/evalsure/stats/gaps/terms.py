@@ -1,12 +1,15 @@
 """What makes a search for gaps well posed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-from evalsure.stats.codes import HOLDING
 from evalsure.stats.decisions import requirements
-from evalsure.stats.decisions.wording import number
+from evalsure.stats.decisions.holds import known_range, loose_terms, wrong_columns
+from evalsure.stats.decisions.terms import Terms
 from evalsure.stats.errors import InvalidInputError, conflict
 from evalsure.stats.metrics.lineup import Lineup
+from evalsure.stats.reading import Reading
 from evalsure.stats.results import Caveat
 
 
@@ -17,26 +20,32 @@ def direction_of(lineup: Lineup, higher_is_better: bool | None, *, is_required: 
     return requirements.direction_of(lineup.metric, higher_is_better)
 
 
-def check(alpha: float, max_gap: float | None, hold_on: Sequence[str], allow: Sequence[str]) -> list[str]:
-    """Gives the codes of the warnings that would hold the gate."""
+def gate_terms(
+    lineup: Lineup, alpha: float, max_gap: float | None, hold_on: Sequence[str], allow: Sequence[str]
+) -> Terms:
+    """As those of a comparison whose margin is `max_gap`, so that the same mistakes hold both gates."""
     if alpha < requirements.LEAST_ALPHA:
-        raise InvalidInputError(
-            "alpha", f"alpha is too small to work with. Use {requirements.LEAST_ALPHA:g} or more."
-        )
+        message = f"alpha is too small to work with. Use {requirements.LEAST_ALPHA:g} or more."
+        raise InvalidInputError("alpha", message)
     for field, codes in (("hold_on", hold_on), ("allow", allow)):
         if codes and max_gap is None:
-            raise conflict(
-                (field, "max_gap"),
-                f"{field} can change nothing without max_gap. Send that, or leave {field} out.",
-            )
-    return [code for code in dict.fromkeys([*HOLDING, *hold_on]) if code not in allow]
+            message = f"{field} can change nothing without max_gap. Send that, or leave {field} out."
+            raise conflict((field, "max_gap"), message)
+    terms = Terms(
+        metric=lineup.metric.name,
+        higher_is_better=True,
+        design="test_set",
+        alpha=alpha,
+        margin=max_gap or 0.0,
+        hold_on=tuple(hold_on),
+        allow=tuple(allow),
+    )
+    requirements.check_codes(terms)
+    return terms
 
 
-def mistakes(lineup: Lineup, alpha: float, max_gap: float | None) -> Iterator[Caveat]:
-    low, high = lineup.range
-    if max_gap is not None and max_gap >= (high - low) / 2:
-        yield Caveat(
-            "wide_margin",
-            f"A max_gap of {max_gap:g} lets nearly any gap through, since the metric lies from {number(low, 10)} "
-            f"to {number(high, 10)} here. Use its own units: {max_gap:g} points in 100 are {max_gap / 100:g}.",
-        )
+def mistakes(terms: Terms, lineup: Lineup, reading: Reading, columns: Mapping[str, Any]) -> Iterator[Caveat]:
+    given = {name: value for name, value in columns.items() if value is not None}
+    yield from wrong_columns(reading, given.get("counts"))
+    for found in loose_terms(terms, *known_range(lineup, given)):
+        yield replace(found, message=found.message.replace("A margin of", "A max_gap of"))

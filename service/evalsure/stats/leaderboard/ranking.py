@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special
 
 from evalsure.stats.arrays import Floats, Ints
-from evalsure.stats.decisions.wording import counted, named, names, with_interval
-from evalsure.stats.errors import list_some
+from evalsure.stats.decisions.wording import counted, names, with_interval
+from evalsure.stats.errors import list_some, named
 from evalsure.stats.guards import FEW_GROUPS
 from evalsure.stats.intervals.skewed import skew_corrected_reach
 from evalsure.stats.labels import Labels

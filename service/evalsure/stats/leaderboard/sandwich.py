@@ -60,7 +60,8 @@ def _by_parameter(table: Floats) -> Floats:
 def _satterthwaite(squares: Floats, fourths: Floats, units: Floats) -> Floats:
     """The degrees of freedom of a sum of squares: infinite where its terms are equal."""
     unevenness = quotient(fourths, squares**2) - 1 / units
-    return np.divide(2, unevenness, out=np.full(len(units), np.inf), where=unevenness > 1e-12)
+    df: Floats = np.divide(2, unevenness, out=np.full(len(units), np.inf), where=unevenness > 1e-12)
+    return df
 
 
 def _squared_residuals(battles: Battles, fit: Fit) -> Floats:
