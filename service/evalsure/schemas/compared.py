@@ -8,12 +8,21 @@ from pydantic import Field, model_validator
 from evalsure.schemas.base import per_row_fields
 from evalsure.schemas.columns import (
     Kind,
+    NameColumn,
     NumberColumn,
     PerRow,
     Slices,
     SmallMatrix,
 )
-from evalsure.schemas.designs import DENOMINATORS, HIGH, LOW, ComparedMetric, DesignedRequest, at_field
+from evalsure.schemas.designs import (
+    DENOMINATORS,
+    HIGH,
+    LOW,
+    QUERIES,
+    ComparedMetric,
+    DesignedRequest,
+    at_field,
+)
 from evalsure.schemas.scalars import (
     Label,
     Number,
@@ -27,6 +36,8 @@ from evalsure.stats.metrics.registry import COMPARABLE
 
 Design = Literal["test_set", "resampling", "datasets", "sequential"]
 
+_TRUTHS: dict[str | None, Kind] = {"numbers": Kind.NUMBERS, "grades": Kind.VALUES}
+
 
 def _input_kind(fields: Mapping[str, Any]) -> InputKind[Any] | None:
     """None for a metric that isn't known, which has an error of its own."""
@@ -36,7 +47,7 @@ def _input_kind(fields: Mapping[str, Any]) -> InputKind[Any] | None:
 
 def _truth_kind(fields: Mapping[str, Any]) -> Kind:
     kind = _input_kind(fields)
-    return Kind.NUMBERS if kind and kind.truth == "numbers" else Kind.CLASSES
+    return _TRUTHS.get(kind.truth if kind else None, Kind.CLASSES)
 
 
 def prediction_kind(fields: Mapping[str, Any]) -> Kind:
@@ -44,6 +55,8 @@ def prediction_kind(fields: Mapping[str, Any]) -> Kind:
         _input_kind(fields),
         any(fields.get(name) is not None for name in ("threshold", "thresholds")),
     )
+    if kind and kind.prediction == "ranks":
+        return Kind.NULLABLE
     labelled = kind and kind.prediction == "classes" and not is_cut
     return (
         Kind.CLASSES if labelled and fields.get("design") not in ("resampling", "datasets") else Kind.VALUES
@@ -65,7 +78,7 @@ class MeasuredData(DesignedRequest):
         "class at or above this.",
     )
     y_true: Annotated[Labels | Floats, PerRow(_truth_kind)] | None = Field(
-        None, description="The true class or number of each row."
+        None, description="The true class or number of each row, or for a ranking its relevance."
     )
     pos_label: Label | None = Field(
         None, description="The positive class. It defaults to 1 or true only where the labels leave no doubt."
@@ -76,6 +89,7 @@ class MeasuredData(DesignedRequest):
     low: Number | None = Field(None, description=LOW)
     high: Number | None = Field(None, description=HIGH)
     denominators: NumberColumn | None = Field(None, description=DENOMINATORS)
+    queries: NameColumn | None = Field(None, description=QUERIES)
 
     @classmethod
     def needed_columns(cls, fields: Mapping[str, Any]) -> tuple[str, ...]:
@@ -112,9 +126,9 @@ class ComparedData(MeasuredData):
         "cross-validation. `datasets`: a data set. `sequential`: an example, in the order of "
         "scoring, where the caller may look after every one.",
     )
-    models: Annotated[dict[str, Any], PerRow(prediction_kind, "named")] = Field(
-        description="Each model's predicted labels, scores or values, as the metric needs. Two or more "
-        "models, or one with `worst_acceptable`."
+    models: Annotated[dict[str, Any], PerRow(prediction_kind, "named", may_be_nullable=True)] = Field(
+        description="Each model's predicted labels, scores or values, as the metric needs; in a "
+        "ranking, null for a row not retrieved. Two or more models, or one with `worst_acceptable`."
     )
     slices: Slices | None = Field(
         None, description="Columns of labels. The comparison is repeated within each label of each."

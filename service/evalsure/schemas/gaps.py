@@ -23,7 +23,7 @@ class GapsRequest(MeasuredData, DecisionRequest):
 
     forms = (OneOf("y_true y_pred", "values"),)
 
-    y_pred: Annotated[Labels | Floats, PerRow(prediction_kind)] | None = Field(
+    y_pred: Annotated[Labels | Floats, PerRow(prediction_kind, may_be_nullable=True)] | None = Field(
         None, description="The model's predicted labels, scores or values, as the metric needs."
     )
     values: ValueColumn | None = Field(None, description="In place of predictions: each row's score or loss.")

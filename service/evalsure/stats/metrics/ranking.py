@@ -123,6 +123,7 @@ def _metric(
         definition=definition,
         source=source,
         parameter=depth,
+        needs="queries: the query that each row was ranked for",
         is_default=True,
     )
 
