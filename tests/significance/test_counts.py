@@ -105,3 +105,10 @@ def test_labels_are_matched_by_name_where_a_model_never_predicts_one(api):
     result = api.ok("tests/mcnemar", y_true=["cat", "dog", "emu"], a=["dog"] * 3, b=["Cat", "dog", "emu"])
     assert result["table"] == [[1, 0], [1, 1]]
     assert "similar_labels" in api.warnings(result)
+
+
+@pytest.mark.parametrize("n", [1, 5, 1000])
+def test_tangos_interval_where_one_model_wins_every_row(api, n):
+    # With no row left to agree on, the score test is Wilson's for n of n.
+    lower = api.ok("tests/mcnemar", table=[[0, n], [0, 0]])["difference"]["lower"]
+    assert lower == pytest.approx(2 * n / (n + 1.959963985**2) - 1)

@@ -23,7 +23,9 @@ def summarise(findings: Findings, title: str, causes: Sequence[Caveat]) -> str:
 
 
 def _where(gaps: Sequence[Gap]) -> str:
-    return joined([f"where {described(gap.labels)}" for gap in gaps], _MOST_NAMED + 1)
+    """Apart by semicolons, since "and" joins the labels of a crossed slice."""
+    more = [f"and in {counted(len(gaps) - _MOST_NAMED, 'more slice')}"] if len(gaps) > _MOST_NAMED else []
+    return "; ".join([*(f"where {described(gap.labels)}" for gap in gaps[:_MOST_NAMED]), *more])
 
 
 def _found(findings: Findings, title: str, shown: list[Gap]) -> list[str]:

@@ -5,7 +5,7 @@ import numpy as np
 from evalsure.stats.arrays import Floats, Ints
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.labels import Labels
-from evalsure.stats.resampling.design import Design, stable_order
+from evalsure.stats.resampling.design import RowsToSplit, stable_order
 from evalsure.stats.resampling.splits import Split, Splits
 from evalsure.stats.samples.groups import Grouped
 
@@ -24,7 +24,7 @@ def bootstrap_splits(
     Each stratum is drawn from itself. A group's stratum is the class of whose rows it holds the largest
     share. A draw that leaves nothing out is made again.
     """
-    design = Design.of(n, stratify, stratify_bins, groups)
+    design = RowsToSplit.of(n, stratify, stratify_bins, groups)
     urns, random = _Urns(design), np.random.RandomState(seed)
     rows, missing = np.arange(design.n), design.no_classes()
     splits = []
@@ -44,7 +44,7 @@ def bootstrap_splits(
 class _Urns:
     """The rows or groups, laid out stratum by stratum."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: RowsToSplit) -> None:
         strata = design.classes
         if design.groups is not None:
             strata = None if design.groups.mix is None else design.groups.mix.leading_class

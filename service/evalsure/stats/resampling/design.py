@@ -13,7 +13,7 @@ from evalsure.stats.results import Caveat, Caveats
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class RowsToSplit:
     n: int
     strata: Labels | None = None
     group_labels: Labels | None = None
@@ -22,7 +22,7 @@ class Design:
     @classmethod
     def of(
         cls, n: int | None, stratify: Labels | Floats | None, stratify_bins: int | None, groups: Labels | None
-    ) -> "Design":
+    ) -> "RowsToSplit":
         if stratify is None and stratify_bins is not None:
             message = "stratify_bins needs stratify. Send the numbers to bin, or leave stratify_bins out."
             raise InvalidInputError("stratify_bins", message, Fault(("stratify",), message))
@@ -38,9 +38,9 @@ class Design:
             raise InvalidInputError(field, f"A split needs at least 2 {design.units}, not 1. Send more.")
         return design
 
-    def take(self, rows: Ints) -> "Design":
+    def take(self, rows: Ints) -> "RowsToSplit":
         strata, groups = (None if of is None else of.take(rows) for of in (self.strata, self.group_labels))
-        return Design(len(rows), strata, groups, self.binned)
+        return RowsToSplit(len(rows), strata, groups, self.binned)
 
     @property
     def n_units(self) -> int:

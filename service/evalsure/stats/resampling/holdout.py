@@ -9,7 +9,7 @@ from evalsure.stats.arrays import Floats, Ints
 from evalsure.stats.errors import Fault, InvalidInputError
 from evalsure.stats.labels import Labels
 from evalsure.stats.resampling.apportion import apportion
-from evalsure.stats.resampling.design import Design, stable_order
+from evalsure.stats.resampling.design import RowsToSplit, stable_order
 from evalsure.stats.resampling.group_sides import group_holdout, uneven_caveats
 from evalsure.stats.resampling.splits import (
     Split,
@@ -39,7 +39,7 @@ def holdout_splits(
     The hold-out estimate (Kohavi, 1995) assumes that rows, or `groups`, are independent of each other.
     """
     require_shuffle_to_repeat(n_repeats, shuffle=shuffle)
-    design = Design.of(n, stratify, stratify_bins, groups)
+    design = RowsToSplit.of(n, stratify, stratify_bins, groups)
     sizes = _side_sizes(design, test_size, validation_size)
     random = np.random.RandomState(seed) if shuffle else None
     repeats = [_sides(design, sizes, random) for _ in range(n_repeats)]
@@ -50,7 +50,7 @@ def holdout_splits(
     return Splits.of(splits, n=design.n, seed=seed, warnings=_caveats(design, repeats, sizes))
 
 
-def _side_sizes(design: Design, test_size: float, validation_size: float | None) -> list[int]:
+def _side_sizes(design: RowsToSplit, test_size: float, validation_size: float | None) -> list[int]:
     """Rows for training, validation if any, and testing, in that order."""
     asked = {"test_size": test_size} | (
         {} if validation_size is None else {"validation_size": validation_size}
@@ -79,7 +79,7 @@ def _rows(size: float, n: int, field: str) -> int:
     return int(size)
 
 
-def _sides(design: Design, sizes: list[int], random: np.random.RandomState | None) -> Ints:
+def _sides(design: RowsToSplit, sizes: list[int], random: np.random.RandomState | None) -> Ints:
     """Each row's side, as a position in `sizes`."""
     if design.groups is not None:
         return group_holdout(design.groups, sizes, random)
@@ -97,7 +97,7 @@ def _sides(design: Design, sizes: list[int], random: np.random.RandomState | Non
     return sides
 
 
-def _caveats(design: Design, repeats: list[Ints], sizes: list[int]) -> Caveats:
+def _caveats(design: RowsToSplit, repeats: list[Ints], sizes: list[int]) -> Caveats:
     missing = np.any([design.classes_missing(sides, len(sizes)) for sides in repeats], axis=0)
     warnings = design.rare_class_caveats(missing, where="every side", cure="make the smallest side larger")
     if design.groups is not None:

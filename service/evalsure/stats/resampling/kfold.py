@@ -8,7 +8,7 @@ import numpy as np
 from evalsure.stats.arrays import Floats, Ints
 from evalsure.stats.errors import Fault, InvalidInputError
 from evalsure.stats.labels import Labels
-from evalsure.stats.resampling.design import Design, stable_order
+from evalsure.stats.resampling.design import RowsToSplit, stable_order
 from evalsure.stats.resampling.group_sides import Balance, group_folds, uneven_caveats
 from evalsure.stats.resampling.splits import (
     Split,
@@ -44,7 +44,7 @@ def kfold_splits(
     if inner_splits is not None and layout == "assignments":
         message = "inner_splits can't be shown in the layout 'assignments'. Use the layout 'indices'."
         raise InvalidInputError("inner_splits", message, Fault(("layout",), message))
-    design = Design.of(n, stratify, stratify_bins, groups)
+    design = RowsToSplit.of(n, stratify, stratify_bins, groups)
     _require_enough(design, n_splits, "n_splits", "there are")
     random = np.random.RandomState(seed) if shuffle else None
     repeats = [_folds(design, n_splits, random, balance) for _ in range(n_repeats)]
@@ -70,7 +70,7 @@ def kfold_splits(
     )
 
 
-def _require_enough(design: Design, n_folds: int, field: str, holder: str) -> None:
+def _require_enough(design: RowsToSplit, n_folds: int, field: str, holder: str) -> None:
     if n_folds > design.n_units:
         raise InvalidInputError(
             field,
@@ -79,7 +79,7 @@ def _require_enough(design: Design, n_folds: int, field: str, holder: str) -> No
         )
 
 
-def _folds(design: Design, n_folds: int, random: np.random.RandomState | None, balance: Balance) -> Ints:
+def _folds(design: RowsToSplit, n_folds: int, random: np.random.RandomState | None, balance: Balance) -> Ints:
     """Each row's test fold."""
     if design.groups is not None:
         return group_folds(design.groups, n_folds, random, balance)
@@ -104,7 +104,7 @@ def _splits(rows: Ints, folds: Ints, n_folds: int, repeat: int) -> list[Split]:
 
 
 def _nested(
-    design: Design,
+    design: RowsToSplit,
     outer: list[Split],
     n_folds: int,
     random: np.random.RandomState | None,
@@ -127,7 +127,7 @@ def _nested(
     return splits, all_folds, warnings
 
 
-def _caveats(design: Design, repeats: list[Ints], n_folds: int, balance: Balance) -> Caveats:
+def _caveats(design: RowsToSplit, repeats: list[Ints], n_folds: int, balance: Balance) -> Caveats:
     missing = np.any([design.classes_missing(folds, n_folds) for folds in repeats], axis=0)
     has_choice = design.groups is not None and balance == "rows"
     cure = "lower n_splits" + (" (or set balance to classes, for less even folds)" if has_choice else "")

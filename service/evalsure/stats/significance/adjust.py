@@ -23,9 +23,10 @@ class Adjustment:
 def adjust_p_values(p_values: Floats, *, method: AdjustMethod = "holm", alpha: float = 0.05) -> Adjustment:
     """Adjusted p-values, in input order.
 
-    `holm` and `bonferroni` bound the chance of any false discovery under any dependence, and `sidak` under
-    independence. `bh` (Benjamini and Hochberg, 1995) bounds the expected share of false discoveries under
-    independence or positive dependence, and `by` (Benjamini and Yekutieli, 2001) under any.
+    `holm` (Holm, 1979) and `bonferroni` (Dunn, 1961) bound the chance of any false discovery under any
+    dependence, and `sidak` (Šidák, 1967) under independence. `bh` (Benjamini and Hochberg, 1995) bounds the
+    expected share of false discoveries under independence or positive dependence, and `by` (Benjamini and
+    Yekutieli, 2001) under any.
     """
     p = np.asarray(p_values, np.float64)
     reject_where(

@@ -54,18 +54,18 @@ def conclude(
         warnings += (_DIRECTION_IGNORED,) if higher_is_better is False else ()
         higher_is_better = True
     significant = evidence.p_value is not None and evidence.p_value <= question.alpha
-    lean = evidence.lean and {"two-sided": evidence.lean, "greater": 1, "less": -1}[question.alternative]
+    direction = evidence.lean and {"two-sided": evidence.lean, "greater": 1, "less": -1}[question.alternative]
     better: Literal["a", "b"] | None = None
     if evidence.p_value is None:
         finding = "The test gives no verdict on this data"
     elif not significant:
         finding = _NOT_SHOWN[question.alternative]
-    elif lean == 0:
+    elif direction == 0:
         finding = "The test is significant, but the data doesn't show which model is ahead"
     elif higher_is_better is None:
-        finding = f"Model a scores {'higher' if lean > 0 else 'lower'} than model b"
+        finding = f"Model a scores {'higher' if direction > 0 else 'lower'} than model b"
     else:
-        better = "a" if (lean > 0) == higher_is_better else "b"
+        better = "a" if (direction > 0) == higher_is_better else "b"
         finding = f"Model {better} is better than model {'b' if better == 'a' else 'a'}"
     p = "" if evidence.p_value is None else f", {describe_p(evidence.p_value, question.alpha)}"
     sides = "" if question.alternative == "two-sided" else "one-sided "

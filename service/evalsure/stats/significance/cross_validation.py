@@ -49,7 +49,10 @@ class CorrectedTTest(Conclusion):
 def corrected_t_evidence(
     a: Floats, b: Floats, question: Question, *, n_train: float, n_test: float
 ) -> Evidence:
-    """`p_value` is None for a constant non-zero difference (`zero_variance`)."""
+    """The numbers of `corrected_t_test` (Nadeau and Bengio, 2003), under its assumptions.
+
+    `p_value` is None for a constant non-zero difference (`zero_variance`).
+    """
     differences, n = Differences(a, b), len(a)
     require_two_rows(n, "a")
     if (constant := differences.constant()) is not None:
@@ -130,6 +133,7 @@ def five_by_two_test(
 ) -> Conclusion:
     """Alpaydin's F-test (1999) or Dietterich's t-test (1998) on five repeats of two-fold cross-validation.
 
+    Both assume that the learners saw the same random halves of independent rows.
     Neither has an interval, so the difference is the corrected t-test's, and a model is named better only
     if that test agrees: F is large too where the repeats favour different models.
     """
@@ -151,8 +155,8 @@ def five_by_two_test(
         else:
             statistic, p_value = _five_by_two(folds, variance, method, question)
             is_shown = evidence.p_value is not None and evidence.p_value <= alpha
-            lean = evidence.lean if is_shown else 0
-            evidence = replace(evidence, statistic=statistic, p_value=p_value, lean=lean)
+            direction = evidence.lean if is_shown else 0
+            evidence = replace(evidence, statistic=statistic, p_value=p_value, lean=direction)
             evidence = _doubted(evidence, _five_by_two(folds, 2 * variance, method, question)[1], question)
     return conclude(
         Conclusion,

@@ -48,7 +48,9 @@ class DeLongTest(Conclusion):
 
 
 def delong_evidence(a: Statistic, b: Statistic, question: Question) -> Evidence:
-    """For independent, unweighted rows of both classes, with or without counts.
+    """The numbers of `delong_test` (DeLong, DeLong and Clarke-Pearson, 1988).
+
+    It assumes independent, unweighted rows of both classes, with or without counts.
 
     `p_value` is None where a class has one row (`rare_class`) or the error is 0 (`zero_variance`).
     """

@@ -59,7 +59,10 @@ class FriedmanTest:
 
 
 def mean_ranks(scores: Floats, *, higher_is_better: bool) -> Floats:
-    """Each model's mean rank, 1 being best, from a matrix of models by data sets."""
+    """Each model's mean rank (Friedman, 1937), 1 being best, from a matrix of models by data sets.
+
+    Tied scores share the mean of their ranks.
+    """
     return np.asarray(_ranks(scores, higher_is_better).mean(axis=0))
 
 

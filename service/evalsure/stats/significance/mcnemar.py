@@ -48,8 +48,9 @@ def mcnemar_evidence(
     method: McNemarMethod = "exact",
     agree_about_zero: bool = False,
 ) -> Evidence:
-    """From the rows where only a, and only b, is right, out of `n`, with Tango's interval.
+    """McNemar's test (1947) and Tango's interval (1998), for `n` independent rows.
 
+    `only_a` and `only_b` count the rows where just that model is right.
     With `agree_about_zero` the interval of a two-sided test excludes 0 exactly when p ≤ alpha.
     """
     if method == "chi2":

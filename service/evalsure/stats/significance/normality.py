@@ -64,8 +64,9 @@ def shape_caveats(
 ) -> Caveats:
     """Warns where the shape of the data could move a test of the mean off its level.
 
-    `skewness` is that of the mean. By the Edgeworth expansion of t, a 5% test rejects 6% of true nulls once
-    it is 0.2 (two-sided) or 0.09 (one-sided). Samples understate it, so the limits are lower.
+    `skewness` is that of the mean. By the Edgeworth expansion of t (Hall, 1992), a 5% test rejects 6% of
+    true nulls once it is 0.2 (two-sided) or 0.09 (one-sided). Samples understate it, so the limits are
+    lower.
     """
     matters = abs(skewness) > (0.1 if question.alternative == "two-sided" else 0.05)
     if normality_p_value is None:

@@ -36,7 +36,7 @@ class PairedTTest(TTest):
 
 
 def paired_t_evidence(a: Floats, b: Floats, sample: Sample, question: Question) -> Evidence:
-    """The t-test of the mean of a − b under any counts, weights and groups.
+    """The t-test (Student, 1908) of the mean of a − b under any counts, weights and groups.
 
     `p_value` is None for a constant non-zero difference (`zero_variance`) and for one unit (`undefined`).
     """
@@ -109,7 +109,7 @@ def paired_t_test(
     alternative: Alternative = "two-sided",
     higher_is_better: bool | None = None,
 ) -> PairedTTest:
-    """Student's test that a − b has mean 0.
+    """Student's test (1908) that a − b has mean 0.
 
     It assumes independent rows, or independent `groups`, and a mean that is near normal. With groups the
     error is the jackknife over them, on Kish's effective number of groups less one. With `times` it is

@@ -47,7 +47,7 @@ def permutation_test(
     higher_is_better: bool | None = None,
     seed: int = 0,
 ) -> PermutationTest:
-    """Fisher's test of the mean of a − b, by flipping the signs of rows or of whole `groups`.
+    """Fisher's test (1935) of the mean of a − b, by flipping the signs of rows or of whole `groups`.
 
     It is exact where a and b could be swapped within each. Flipping a subset gives a mean at least as large
     as the observed one just when the subset's own mean is at most 0, so the p-value counts subset means, and

@@ -27,7 +27,10 @@ class Pair:
 
 
 def critical_difference(k: int, n: int, alpha: float) -> float:
-    """Nemenyi's least significant gap between the mean ranks of `k` models over `n` data sets."""
+    """Nemenyi's (1963) least significant gap between the mean ranks of `k` models over `n` data sets.
+
+    It is q √(k (k + 1) / 12n) for the studentized range q, and assumes independent data sets.
+    """
     return range_critical(k, alpha) * _rank_error(k, n)
 
 
@@ -39,7 +42,7 @@ def compare_pairs(
     firsts, seconds = np.triu_indices(k, 1)
     if method == "nemenyi":
         gaps = (rank_sums[seconds] - rank_sums[firsts]) / n
-        p_values, leans = range_tail(gaps / _rank_error(k, n), k).tolist(), gaps.tolist()
+        p_values, directions = range_tail(gaps / _rank_error(k, n), k).tolist(), gaps.tolist()
     else:
         # Halving keeps every difference within a double.
         halves, question = scores / 2, Question()
@@ -48,10 +51,12 @@ def compare_pairs(
             for first, second in zip(firsts, seconds, strict=True)
         ]
         p_values = adjust_p_values(np.array([test.p_value for test in tests])).adjusted
-        leans = [test.lean for test in tests]
+        directions = [test.direction for test in tests]
     return [
-        Pair(names[first], names[second], p, p <= alpha, None if p > alpha else "a" if lean > 0 else "b")
-        for first, second, p, lean in zip(firsts.tolist(), seconds.tolist(), p_values, leans, strict=True)
+        Pair(names[first], names[second], p, p <= alpha, None if p > alpha else "a" if direction > 0 else "b")
+        for first, second, p, direction in zip(
+            firsts.tolist(), seconds.tolist(), p_values, directions, strict=True
+        )
     ]
 
 

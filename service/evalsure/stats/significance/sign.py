@@ -61,7 +61,10 @@ def too_few_to_reject(n_signs: int, question: Question, what: str) -> Caveats:
 
 
 def sign_evidence(positive: int, negative: int, question: Question) -> Evidence:
-    """The exact binomial test at ½. Its `difference` is the share of positives, by Clopper–Pearson."""
+    """The exact binomial test at ½ (Dixon and Mood, 1946), for independent rows.
+
+    Its `difference` is the share of positives, with Clopper and Pearson's interval (1934).
+    """
     n = positive + negative
     if n == 0:
         share = Estimate(None, None, None, question.confidence, None, "clopper_pearson")

@@ -21,7 +21,7 @@ MAX_AUTO_EXACT = 200
 class SignedRanks:
     statistic: float
     p_value: float
-    lean: float
+    direction: float
     n_nonzero: int
     exact: bool
 

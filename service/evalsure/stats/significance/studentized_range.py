@@ -23,11 +23,12 @@ def range_tail(ranges: Floats, k: int) -> Floats:
 @lru_cache(maxsize=256)
 def range_critical(k: int, alpha: float) -> float:
     """The range that is exceeded with probability `alpha`."""
-    low, high = 0.0, 60.0
-    while high - low > 1e-12:
-        middle = (low + high) / 2
-        low, high = (middle, high) if _tail(np.array([middle]), k)[0] > alpha else (low, middle)
-    return high
+    from scipy.optimize import brentq
+
+    def excess(width: float) -> float:
+        return float(range_tail(np.array([width]), k)[0]) - alpha
+
+    return float(brentq(excess, 0.0, 60.0, xtol=1e-13, maxiter=500))
 
 
 def _tail(ranges: Floats, k: int) -> Floats:

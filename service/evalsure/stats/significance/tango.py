@@ -2,6 +2,8 @@
 
 import math
 
+from evalsure.stats.bounds.search import first_double
+
 
 def tango_interval(only_a: int, only_b: int, n: int, z: float) -> tuple[float, float]:
     """The differences that the score test doesn't reject at the critical value `z`."""
@@ -10,17 +12,14 @@ def tango_interval(only_a: int, only_b: int, n: int, z: float) -> tuple[float, f
 
 def _upper_end(only_a: int, only_b: int, n: int, z: float) -> float:
     share_a, share_b, observed = only_a / n, only_b / n, (only_a - only_b) / n
-    inside, outside = observed, 1.0
-    while outside - inside > 1e-13 * (outside - observed):
-        middle = (inside + outside) / 2
-        if middle in (inside, outside):
-            break
-        variance = _variance(share_b, share_a, -middle) if middle < 0 else _variance(share_a, share_b, middle)
-        if (middle - observed) ** 2 * n <= z * z * variance:
-            inside = middle
-        else:
-            outside = middle
-    return outside
+
+    def is_rejected(distance: float) -> bool:
+        end = min(observed + distance, 1.0)
+        variance = _variance(share_b, share_a, -end) if end < 0 else _variance(share_a, share_b, end)
+        return (end - observed) ** 2 * n > z * z * variance
+
+    # Not `brentq`: importing it would slow every comparison on the command line by a seventh of a second.
+    return min(observed + first_double(is_rejected, 0.0, 1 - observed), 1.0)
 
 
 def _variance(share_a: float, share_b: float, difference: float) -> float:

@@ -44,8 +44,9 @@ def wilcoxon_evidence(
     zero_method: ZeroMethod = "drop",
     method: WilcoxonMethod = "auto",
 ) -> Evidence:
-    """The test with its interval, which excludes 0 exactly when p ≤ alpha, unless it warns `many_ties`.
+    """The numbers of `wilcoxon_test`, under its assumptions, with Hodges and Lehmann's estimate (1963).
 
+    The interval excludes 0 exactly when p ≤ alpha, unless it warns `many_ties`.
     Both ends are None where there are too few rows for the level (`small_sample`).
     """
     differences = Differences(a, b)
@@ -66,7 +67,7 @@ def wilcoxon_evidence(
         test.statistic,
         test.p_value,
         question.estimate(value * scale, lower * scale, upper * scale, "hodges_lehmann"),
-        test.lean,
+        test.direction,
         warnings,
     )
 
@@ -84,12 +85,12 @@ def _hodges_lehmann(values: Floats, test: SignedRanks, question: Question) -> tu
     # Those ends ignore ties and zeros. At a shift of 0 the test itself has the last word.
     rejects = test.p_value <= question.alpha
     if question.alternative != "less":
-        if not (rejects and test.lean > 0):
+        if not (rejects and test.direction > 0):
             lower = min(lower, 0.0)
         elif lower <= 0 < value:
             lower = min(averages.smallest_positive(), value)
     if question.alternative != "greater":
-        if not (rejects and test.lean < 0):
+        if not (rejects and test.direction < 0):
             upper = max(upper, 0.0)
         elif value < 0 <= upper:
             upper = max(-WalshAverages(-values).smallest_positive(), value)
