@@ -42,6 +42,16 @@ def refused(route, files, /, *words, status=422, **fields):
     return problem["errors"][0]["pointer"] if problem["errors"] else None
 
 
+def as_if_json(result):
+    """A twin's result without what it says of the files, which is all that sets it apart."""
+    if "checks" in result and "inputs" in result:
+        result = result | {
+            "checks": [check | {"result": as_if_json(check["result"])} for check in result["checks"]]
+        }
+    unread = dict.fromkeys(["files", "columns", "where", "rows_used"])
+    return result | {"inputs": result["inputs"] | unread} if "inputs" in result else result
+
+
 def codes(result):
     return {warning["code"] for warning in result["warnings"]}
 

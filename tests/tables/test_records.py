@@ -93,3 +93,16 @@ def test_parquet_types(read):
 def test_a_missing_typed_value_is_placed(missing):
     refused("metrics/mean", parquet({"values": [1.0, missing]}), "row 2", "missing=drop")
     refused("metrics/mean", json.dumps([{"values": 1}, {"values": missing}]), "record 2", "missing=drop")
+
+
+@pytest.mark.parametrize("n_before", [2, 300, MANY])
+def test_two_records_on_a_line_are_refused_at_any_size(n_before):
+    text = padded([{"values": 1}] * n_before) + '{"values": 2}{"values": 3}\n'
+    refused("metrics/mean", text, f"line {n_before + 1}", missing="drop")
+
+
+@pytest.mark.parametrize("n_before", [2, 300, MANY])
+def test_long_ids_after_a_float_stay_apart_at_any_size(read, n_before):
+    text = padded([{"id": 1.0}] * n_before + [{"id": 2**60}, {"id": 2**60 + 1}])
+    (labels,), _ = read_labels([read(text, "id")])
+    assert labels.names == [1, 2**60, 2**60 + 1]

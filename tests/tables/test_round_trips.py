@@ -9,7 +9,7 @@ from decimal import Decimal
 
 import pytest
 
-from evalsure.tables import read_labels, read_numbers
+from evalsure.tables import read_labels, read_matrix, read_numbers
 from tests.forms import jsonl, parquet, xlsx
 
 WORDS = [
@@ -118,3 +118,10 @@ def test_a_long_file_with_line_breaks_in_cells_is_read_across_blocks(read):
     (column,) = read(text, "loss")
     assert read_numbers(column, {}).tolist() == list(range(n_rows))
     assert column.places([n_rows - 1]) == [f"line {2 * n_rows} of 'rows'"]
+
+
+@pytest.mark.parametrize("width", [100, 300])
+def test_a_wide_file_is_read_across_blocks(read, rng, width):
+    values, names = rng.integers(10**6, size=(600, width)), [f"c{at}" for at in range(width)]
+    text = "\n".join(",".join(map(str, row)) for row in [names, *values.tolist()])
+    assert (read_matrix(read(text, *names), {}) == values).all()

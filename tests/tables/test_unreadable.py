@@ -47,6 +47,7 @@ UNREADABLE = {
     "bare numbers": (b"[1, 2]", "not an object"),
     "image": (b"\x89PNG\r\n\x1a\n" + bytes(50), "image"),
     "web page": (b"<!DOCTYPE html><html>", "HTML"),
+    "ARFF": (b"% notes, at length\n" * 100 + b"@RELATION r\n@attribute values real\n@data\n1\n", "ARFF"),
     "zip": (zipped("rows.csv", CSV), "Unzip"),
     "noise": (random.Random(0).randbytes(2000), "binary"),
 }

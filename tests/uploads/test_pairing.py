@@ -1,11 +1,15 @@
 """A file per model, long tables and repeats."""
 
+from hashlib import sha256
+from itertools import combinations
+from statistics import mean
+
 import pytest
 
 from evalsure import uploads
 from evalsure.limits import Limits
 from evalsure.routers import OPERATIONS
-from tests.forms import codes, ok, refused
+from tests.forms import as_if_json, codes, ok, refused, send
 
 
 def body_of(files, **fields):
@@ -68,7 +72,7 @@ def test_other_columns_follow_the_id_and_must_agree(api):
         models={"a": list("xyx"), "b": list("yyx")},
         groups=list("pqr"),
     )
-    assert ok("compare", files, metric="accuracy", groups="g") == expected
+    assert as_if_json(ok("compare", files, metric="accuracy", groups="g")) == expected
     files["b.csv"] = files["b.csv"].replace("1,x,y", "1,y,y")
     words = ["id 1", "'x' at line 2 of 'a.csv'", "'y' at line 3 of 'b.csv'"]
     assert refused("compare", files, *words, metric="accuracy") == "/y_true"
@@ -95,3 +99,73 @@ def test_a_later_error_is_placed_in_the_models_own_file():
 
 def test_files_with_one_name_are_refused():
     refused("select", {"a/log.csv": "id,value\n1,1\n", "b/log.csv": "id,value\n1,1\n"}, "'log'", "in names")
+
+
+def test_names_stay_whole_and_files_with_one_name_are_joined():
+    files = {"x/r.csv": "id,value\n1,1\n", "y/r.csv": "id,value\n2,4\n1,3\n", "z/r.csv": "id,value\n2,2\n"}
+    assert models_of(files, names="org/m.v1,b,org/m.v1") == {"org/m.v1": [1, 2], "b": [3, 4]}
+    assert ok("select", files, names=["a, small", "b", "a, small"])["best"] == "a, small"
+    assert refused("select", files, "2 name(s) for 3 file(s)", names="a,b") == "/names"
+    assert refused("select", LONG, names="a", model="m") == "/names"
+
+
+def test_unmatched_ids_can_be_left_out():
+    files = {"a.csv": "id,value\n7,1\n8,2\n9,3\n", "b.csv": "id,value\n9,6\n6,4\n8,5\n"}
+    refused("select", files, "unmatched=drop to use the 2")
+    assert models_of(files, unmatched="drop") == {"a": [2, 3], "b": [5, 6]}
+    (warning,) = body_of(files, unmatched="drop").caveats
+    assert (warning.code, warning.message[:10]) == ("rows_dropped", "2 of 4 ids")
+    refused("select", files | {"b.csv": "id,value\n1,1\n"}, "No id is shared", unmatched="drop")
+
+
+TASKS = {
+    "a": "task,id,epoch,value\nx,1,1,1\nx,1,2,0\ny,1,1,1\ny,1,2,1\n",
+    "b": "task,id,epoch,value\ny,1,1,0\ny,1,2,0\nx,1,1,1\nx,1,2,1\n",
+}
+
+
+@pytest.mark.parametrize("where", ["", "epoch=1"])
+def test_ids_that_collide_across_tasks_are_not_offered_averaging(where):
+    status, problem = send("select", TASKS, where=where)
+    assert status == 422
+    assert "set id to 'task,id'" in problem["detail"]
+    assert "repeats" not in problem["detail"]
+
+
+def test_an_id_of_several_columns():
+    refused("select", TASKS, "('x', 1)", "repeats=mean", id=["task", "id"])
+    assert models_of(TASKS, id="task,id", repeats="mean") == {"a": [0.5, 1], "b": [1, 0]}
+    assert ok("metrics/mean", '"a,b",values\n1,1\n2,1\n', id="a,b")["n"] == 2
+
+
+@pytest.mark.parametrize(("repeats", "holds"), [("pass_at_k", any), ("all_at_k", all)])
+@pytest.mark.parametrize("k", [1, 2, 3])
+def test_the_chance_over_k_attempts_is_that_over_all_subsets(repeats, holds, k):
+    attempts = [[0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 1, 0], [1, 1, 1]]
+    text = "id,value\n" + "".join(f"{at},{right}\n" for at, own in enumerate(attempts) for right in own)
+    expected = [mean(map(holds, combinations(own, k))) for own in attempts]
+    assert models_of({"a": text, "b": text}, repeats=repeats, at=str(k))["a"] == pytest.approx(expected)
+    result = ok("metrics/mean", text, values="value", repeats=repeats, at=str(k))
+    assert (result["n"], result["metrics"]["mean"]["value"]) == (4, pytest.approx(mean(expected)))
+
+
+def test_attempts_are_right_or_wrong_and_at_least_k():
+    assert refused("select", TASKS, "has 2 attempt(s)", id="task,id", repeats="pass_at_k", at="3") == "/at"
+    refused("select", LONG, "line 7", "not 0.5", model="m", models="a,b", repeats="all_at_k")
+    assert refused("select", TASKS, id="task,id", repeats="mean", at="2") == "/at"
+
+
+def test_unequal_repeats_warn():
+    assert "unequal_repeats" in codes(ok("select", LONG, model="m", models="a,b", repeats="mean"))
+    assert "unequal_repeats" not in codes(ok("select", TASKS, id="task,id", repeats="mean"))
+
+
+def test_the_result_says_what_was_read():
+    files = {"a.csv": "q,s,k\n1,1,x\n2,0,x\n3,1,y\n", "b.csv": "q,s,k\n2,1,x\n1,1,x\n"}
+    inputs = ok("select", files, id="q", value="s", where="k=x")["inputs"]
+    assert inputs["files"] == [
+        {"name": name, "sha256": sha256(text.encode()).hexdigest(), "rows": text.count("\n") - 1}
+        for name, text in files.items()
+    ]
+    assert (inputs["columns"], inputs["where"]) == ({"value": ["s"], "id": ["q"]}, ["k=x"])
+    assert inputs["rows_used"] == 2

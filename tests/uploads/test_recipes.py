@@ -1,6 +1,5 @@
 """The commands in docs/recipes.md, run on logs in the shape that the harnesses write."""
 
-import json
 import re
 import shlex
 from pathlib import Path
@@ -9,107 +8,79 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.forms import jsonl, ok, refused
+from tests.forms import as_if_json, ok
+from tests.logs import inspect_archive, inspect_log, lm_eval_log, promptfoo_output, promptfoo_results
 
 PAGE = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
-HARNESS_COMPARE, HARNESS_MEAN, INSPECT_LOGS, INSPECT_TABLE = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+SUITE, ONE_TASK, INSPECT, PROMPTFOO, SEARCH, TREC = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
 MODELS = ("base", "tuned")
 GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
 
 
-def form_of(command, folder):
+def run(command, content_of):
     _, url, *words = shlex.split(command.replace("\\\n", ""))
     assert set(words[::2]) == {"-F"}
     files, fields = {}, {}
     for name, value in (word.split("=", 1) for word in words[1::2]):
-        if name == "file":
-            path, _, filename = value.removeprefix("@").partition(";filename=")
-            files[filename or Path(path).name] = folder[path]
+        if value.startswith("@"):
+            files[name, Path(value[1:]).name] = content_of(Path(value[1:]))
         else:
             fields[name] = value
-    return url.removeprefix("localhost:8000/v1/").removesuffix("/upload"), files, fields
-
-
-def run(command, folder):
-    route, files, fields = form_of(command, folder)
-    return ok(route, files, **fields)
-
-
-def harness_log(right, order):
-    return jsonl(
-        {
-            "doc_id": doc_id,
-            "doc": {"question": f'How many, if "{doc_id}"?\n', "answer": "… #### 18"},
-            "target": "18",
-            "arguments": {"gen_args_0": {"arg_0": "Question: " * 300, "arg_1": {"until": ["\n\n"]}}},
-            "resps": [["It is 18."]],
-            "filtered_resps": ["18" if score else "[invalid]"],
-            "filter": name,
-            "metrics": ["exact_match"],
-            "doc_hash": f"{doc_id:064x}",
-            "exact_match": score,
-        }
-        for name in ("strict-match", "flexible-extract")
-        for doc_id in order
-        for score in [float(right[doc_id] or name == "flexible-extract")]
-    )
+    return as_if_json(ok(url.removeprefix("localhost:8000/v1/").removesuffix("/upload"), files, **fields))
 
 
 def test_lm_evaluation_harness(api, rng):
     right = {model: rng.random(80) < 0.6 for model in MODELS}
-    folder = {f"{m}/samples_gsm8k.jsonl": harness_log(right[m], rng.permutation(80).tolist()) for m in MODELS}
-    assert run(HARNESS_COMPARE, folder) == api.ok(
-        "compare", models=right, higher_is_better=True, baseline="base"
+
+    def log(path):
+        own = right[path.parent.name]
+        if "boolq" in path.name:
+            return lm_eval_log(own[:30])
+        return lm_eval_log(own[30:], metrics=["exact_match"], filters=["strict-match", "flexible-extract"])
+
+    tasks = ["boolq"] * 30 + ["gsm8k"] * 50
+    assert run(SUITE, log) == api.ok(
+        "compare", models=right, tasks=tasks, higher_is_better=True, baseline="base"
     )
-    assert run(HARNESS_MEAN, folder)["metrics"] == api.ok("metrics/mean", values=right["tuned"])["metrics"]
-    route, files, fields = form_of(HARNESS_COMPARE, folder)
-    refused(route, files, "differ in 'filter'", "filter=strict-match", **fields | {"where": ""})
+    assert run(ONE_TASK, log) == api.ok("metrics/mean", values=right["tuned"][30:])
 
 
-@pytest.fixture
-def grades(rng):
-    return {model: rng.choice(list(GRADES), (30, 4)) for model in MODELS}
-
-
-@pytest.fixture
-def averaged(api, grades):
+def test_inspect(api, rng):
+    grades = {f"lab/{model}": rng.choice(list(GRADES), (30, 4)) for model in MODELS}
     means = {model: np.vectorize(GRADES.get, [float])(found).mean(axis=1) for model, found in grades.items()}
-    return api.ok("compare", models=means, higher_is_better=True, baseline="base")
+
+    def log(path):
+        return inspect_archive(inspect_log(f"lab/{path.stem}", grades[f"lab/{path.stem}"].tolist()))
+
+    assert run(INSPECT, log) == api.ok("compare", models=means, higher_is_better=True, baseline="lab/base")
 
 
-def test_inspect_logs(grades, averaged):
-    def log(model):
-        samples = [
-            {
-                "id": question + 1,
-                "epoch": epoch + 1,
-                "input": "Which?",
-                "messages": [{"role": "user", "content": "Which?"}],
-                "scores": {"match": {"value": str(grade), "answer": "B", "history": []}},
-                "metadata": {},
-            }
-            for (epoch, question), grade in np.ndenumerate(grades[model].T)
-        ]
-        reductions = [{"scorer": "match", "samples": [{"value": 0.5, "sample_id": 1}]}]
-        whole = {"version": 2, "eval": {"model": model}, "samples": samples, "reductions": reductions}
-        return json.dumps(whole, indent=2)
-
-    assert run(INSPECT_LOGS, {f"{model}.json": log(model) for model in MODELS}) == averaged
-
-
-def test_inspect_table(grades, averaged):
-    frame = pd.DataFrame(
-        {
-            "model": model,
-            "id": str(question),
-            "epoch": epoch + 1,
-            "input": "Which,\nand why?",
-            "score_match": grade,
-        }
-        for model in MODELS
-        for (question, epoch), grade in np.ndenumerate(grades[model])
+def test_promptfoo(api, rng):
+    scores = {model: rng.random(30) for model in MODELS}
+    output = promptfoo_output(promptfoo_results({("openai:x", model): scores[model] for model in MODELS}))
+    assert run(PROMPTFOO, lambda _: output) == api.ok(
+        "compare", models=scores, higher_is_better=True, baseline="base"
     )
-    assert run(INSPECT_TABLE, {"samples.csv": frame.to_csv()}) == averaged
+
+
+def test_search(api, rng):
+    scores = {str({"C": c}): rng.random(5) for c in (1, 10)}
+    table = pd.DataFrame(scores).T.rename(columns="split{}_test_score".format).rename_axis("params").to_csv()
+    fields = {"design": "resampling", "higher_is_better": True, "n_train": 80, "n_test": 20}
+    assert run(SEARCH, lambda _: table) == api.ok("select", models=scores, **fields)
+
+
+def test_trec():
+    texts = {
+        "qrels": "1 0 a 1\n2 0 b 1\n",
+        "bm25": "1 Q0 x 1 9 bm25\n1 Q0 y 2 8 bm25\n1 Q0 a 3 7 bm25\n",
+        "dense": "1 Q0 a 1 0.9 dense\n2 Q0 b 1 0.8 dense\n",
+    }
+    result = run(TREC, lambda path: texts[path.stem])
+    assert {each["model"]: each["estimate"]["value"] for each in result["ranking"]} == {
+        "dense": 1,
+        "bm25": 0.25,
+    }
 
 
 @pytest.mark.parametrize("writer", ["to_parquet", "to_csv"])
@@ -120,5 +91,5 @@ def test_dataframe(api, rng, live_server, capsys, writer):
     exec(code.replace("http://localhost:8000", live_server).replace("to_parquet", writer), scope)
     truth = columns.pop("y_true")
     expected = api.ok("compare", y_true=truth, models=columns, metric="accuracy", baseline="old", margin=0.01)
-    assert scope["result"] == expected
+    assert as_if_json(scope["result"]) == expected
     assert capsys.readouterr().out.startswith(expected["gate"])

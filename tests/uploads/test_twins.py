@@ -13,7 +13,7 @@ import pytest
 from evalsure import uploads
 from evalsure.routers import OPERATIONS
 from evalsure.uploads.layout import Role, layout_of
-from tests.forms import jsonl, ok, parquet, xlsx
+from tests.forms import as_if_json, jsonl, ok, parquet, xlsx
 
 TWINS = {op.path.removeprefix("/v1/"): op for op in OPERATIONS.values() if uploads.has_twin(op)}
 _rng = np.random.default_rng(3)
@@ -56,6 +56,8 @@ FURTHER = [
     ("plan/validation-size", {"values": scores(), "half_width": 0.01}),
     ("compare", {"metric": "f1", "y_true": draw([0, 1]), "models": {"a": draw([0, 1]), "b": draw([0, 1])}}),
     ("compare", {"metric": "mse", "y_true": scores(), "models": {"a": scores(), "b": scores()}, **DESIGN}),
+    ("gate", {"models": {"a": scores(), "b": scores()}, "higher_is_better": True, "baseline": "a",
+              "checks": [{"name": "mean", "margin": 0.1}, {"name": "gain", "require": "better"}]}),
     ("select", {"models": {"a": scores(), "b": scores()}, "complexity": {"a": 1, "b": 2}}),
 ]  # fmt: skip
 
@@ -125,7 +127,7 @@ def test_a_twin_equals_its_json_route(api, route, body, format):
     result = ok(route, files, **fields)
     if "missing" in fields:
         assert result["warnings"].pop(0)["code"] == "rows_dropped"
-    assert result == api.ok(route, **body)
+    assert as_if_json(result) == api.ok(route, **body)
 
 
 def test_no_twin_goes_untested():

@@ -118,10 +118,12 @@ def _read_head(
         width = len(rows[0]) - (delimiter == " " and not rows[0][-1])
         return Dialect(delimiter, Record(0, first_line - 1, numbered(width)), 0, rows, is_bare=True)
     # Among spaces, the mark that begins NumPy's header would be a column of its own.
-    if is_bare := delimiter == " " and len(rows) > 1 and rows[0][0] == "#" and len(rows[0]) > len(rows[-1]):
-        del rows[0][0]
+    first = next((at for at, row in enumerate(rows) if row[0] != "#"), 0) if delimiter == " " else 0
+    if first and len(rows[first - 1]) == len(rows[first]) + 1 and holds_only_numbers(rows[first]):
+        del rows[first - 1][0]
+        return Dialect(delimiter, filled[first - 1], first - 1, rows[first:], is_bare=True)
     at = 0 if source.header_row else find_header(rows, source.wanted)
-    return Dialect(delimiter, filled[at], at, rows[at + 1 :], is_bare)
+    return Dialect(delimiter, filled[at], at, rows[at + 1 :])
 
 
 def _fit(dialect: Dialect, source: Source) -> tuple[float, ...]:

@@ -18,8 +18,10 @@ def looks_numeric(cell: str) -> bool:
 
 
 def holds_only_numbers(row: Sequence[str]) -> bool:
-    """Within a cell too, since spaces aren't taken as the delimiter of a file without names."""
-    words = [word for cell in row for word in cell.split() if word.lower() not in ("na", "nan", "inf")]
+    """Within a cell too: with no names to go by, the delimiter may have been mistaken."""
+    words = [
+        word for word in re.split(r"[\s,;|]+", " ".join(row)) if word.lower() not in ("", "na", "nan", "inf")
+    ]
     return bool(words) and all(map(looks_numeric, words))
 
 

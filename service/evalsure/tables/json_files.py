@@ -135,7 +135,11 @@ def _transposed(document: Mapping[str, Any]) -> Callable[[], Iterator[dict[str, 
     """Records from an object of columns, as pandas writes with orient `columns` or `split`."""
     if {"columns", "data"} <= document.keys() <= {"columns", "data", "index"}:
         names, rows = document["columns"], document["data"]
-        if isinstance(names, list) and isinstance(rows, ARRAYS) and len({*map(as_text, names)}) == len(names):
+        if (
+            isinstance(names, ARRAYS)
+            and isinstance(rows, ARRAYS)
+            and len({*map(as_text, names)}) == len(names)
+        ):
             keys = list(map(as_text, names))
             fits = len(rows) and all(isinstance(row, list) and len(row) == len(keys) for row in rows)
             return (lambda: (dict(zip(keys, row, strict=True)) for row in rows)) if fits else None
