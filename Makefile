@@ -5,6 +5,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # The client generator needs an older Typer than the service does.
 TOOLS ?= .venv-tools
+HARNESSES ?= .venv-harnesses
 PYTEST := $(BIN)/python -m pytest
 WITH_TOOLS := PATH="$(abspath $(TOOLS))/bin:$$PATH"
 PIN := $(BIN)/uv pip compile -q --universal --python-version 3.11 --fork-strategy fewest --no-annotate \
@@ -14,7 +15,7 @@ ARGS ?=
 
 .DEFAULT_GOAL := help
 .PHONY: help run test lint format openapi stubs calibration bench soak clients schemathesis nginx compose spark \
-	package newest image constraints clean
+	harnesses package newest image constraints clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
@@ -58,6 +59,9 @@ clients: $(VENV)/.extra-test $(TOOLS)/.installed tests/integration/typescript/no
 schemathesis: $(VENV)/.extra-test $(TOOLS)/.installed ## Fuzz every operation against the OpenAPI document
 	$(WITH_TOOLS) $(PYTEST) -q tests/integration/test_schemathesis.py $(ARGS)
 
+harnesses: $(VENV)/.extra-test $(HARNESSES)/.installed ## Read what the real inspect-ai and scikit-learn write
+	HARNESS_PYTHON=$(HARNESSES)/bin/python $(PYTEST) -q tests/integration/test_harnesses.py tests/uploads/test_cv_results.py $(ARGS)
+
 nginx: $(VENV)/.extra-test ## Kill one of two replicas behind deploy/nginx.conf (needs nginx)
 	$(PYTEST) -q tests/integration/test_nginx.py $(ARGS)
 
@@ -81,9 +85,10 @@ constraints: $(BIN)/python ## Pin again after a change to pyproject.toml; ARGS=-
 	$(BIN)/python -m pip install -q uv
 	$(PIN) pyproject.toml --all-extras -o constraints.txt $(ARGS)
 	$(PIN) tests/integration/tools.in -o tests/integration/tools.txt $(ARGS)
+	$(PIN) tests/integration/harnesses.in -o tests/integration/harnesses.txt $(ARGS)
 
 clean: ## Remove the environment and the caches
-	rm -rf $(VENV) $(TOOLS) .*_cache .hypothesis build dist tests/integration/typescript/node_modules
+	rm -rf $(VENV) $(TOOLS) $(HARNESSES) .*_cache .hypothesis build dist tests/integration/typescript/node_modules
 
 # Two installs into one environment must not overlap.
 .NOTPARALLEL:
@@ -101,8 +106,10 @@ $(VENV)/.extra-%: pyproject.toml constraints.txt | $(BIN)/python
 	@touch $@ $(VENV)/.installed
 
 $(TOOLS)/.installed: tests/integration/tools.txt
-	$(PYTHON) -m venv $(TOOLS)
-	$(TOOLS)/bin/python -m pip install -q --disable-pip-version-check -r $<
+$(HARNESSES)/.installed: tests/integration/harnesses.txt
+$(TOOLS)/.installed $(HARNESSES)/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install -q --disable-pip-version-check -r $<
 	@touch $@
 
 tests/integration/typescript/node_modules: tests/integration/typescript/package-lock.json

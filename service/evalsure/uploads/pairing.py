@@ -10,6 +10,7 @@ from evalsure.schemas.columns import Kind
 from evalsure.stats.arrays import Ints
 from evalsure.stats.errors import FieldPath, InvalidInputError, quote
 from evalsure.stats.labels import Labels
+from evalsure.stats.metrics.attempts import all_at_k, pass_at_k
 from evalsure.stats.results import Caveat
 from evalsure.uploads.conversion import Stack, convert
 from evalsure.uploads.grid import Grid
@@ -67,11 +68,7 @@ def _combined(scores: Any, grid: Grid, origin: Origin, plan: Plan) -> Any:
             f"at is {quote(k)}, but id {grid.id_at(row)} has {attempts.min()} attempt(s), the first at "
             f"{origin.places([row])[0]}. Lower at, or run more attempts.",
         )
-    # The chance that k attempts, drawn without replacement, are all wrong or all right.
-    alike, chance = grid.sums(scores if how == "all_at_k" else 1 - scores), np.ones(attempts.shape)
-    for drawn in range(k):
-        chance *= np.maximum(alike - drawn, 0) / (attempts - drawn)
-    return chance if how == "all_at_k" else 1 - chance
+    return {"pass_at_k": pass_at_k, "all_at_k": all_at_k}[how](attempts, grid.sums(scores), k)
 
 
 def _check_agreement(column: Any, grid: Grid, need: Need, origin: Origin, cure: str | None) -> None:
