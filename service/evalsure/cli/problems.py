@@ -4,7 +4,6 @@ import re
 
 from evalsure.cli.flags import flag_for
 from evalsure.cli.question import Question
-from evalsure.library.arguments import is_file
 from evalsure.library.errors import ProblemError
 
 _MOST_LINES = 3
@@ -29,10 +28,8 @@ def in_command_terms(error: ProblemError, question: Question, has_files: bool, i
     lines = [f"{', '.join(places)}: {text}" if places else text for text, places in places_by_message.items()]
     if len(lines) > _MOST_LINES + 1:
         lines = [*lines[:_MOST_LINES], f"And at least {len(lines) - _MOST_LINES} more."]
-    route, faulted = question.route, {_located(fault.pointer, question)[0] for fault in error.errors}
-    if not has_files and (
-        faulted & route.columns or faulted & (route.fields.keys() - route.json_fields.keys())
-    ):
+    faulted = {_located(fault.pointer, question)[0] for fault in error.errors}
+    if not has_files and faulted & question.route.columns:
         lines = [_NO_FILE, *lines]
     return lines or [_reworded(error.detail, question)]
 
@@ -49,15 +46,15 @@ def _located(pointer: str, question: Question) -> tuple[str, str]:
 
 
 def _may_quote_rows(field: str, question: Question) -> bool:
-    """Only a number, a switch, a choice or a misspelt key is sure to be faulted for what the user wrote."""
+    """Only a number, a switch or a misspelt key is sure to be faulted for what the user wrote."""
     schema = question.route.fields.get(field)
     if schema is None:
         return field in ("", "file")
-    return is_file(schema) or not (schema.get("type") in ("number", "integer", "boolean") or field == "name")
+    return schema.get("type") not in ("number", "integer", "boolean")
 
 
 def _reworded(message: str, question: Question) -> str:
-    message = message.replace("Give the model of each file in names.", "Give each as NAME=PATH.")
+    message = re.sub(r"(?:the model of each file|each) in names\b", "each as NAME=PATH", message)
     if question.policy_path:
         return message
     flags = question.route.flags

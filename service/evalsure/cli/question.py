@@ -15,6 +15,8 @@ from evalsure.library.arguments import Arguments, Form, is_file
 from evalsure.library.files import Named, is_named
 from evalsure.stats.errors import quote
 
+_EMPTY = "is empty. Give it a value, or leave it out."
+
 
 @dataclass(frozen=True)
 class Question:
@@ -40,11 +42,9 @@ class Question:
 
     @property
     def is_adaptive(self) -> bool:
-        """Read before the request is, and so in any of the ways in which a form can say yes."""
-        said = (
-            str(fields.get("adaptive")).strip().lower() for fields in (self.flags, self.policy, *self.checks)
-        )
-        return any(word in ("true", "1", "yes", "on") for word in said)
+        """Needed before the request is read, so anything but a plain no counts."""
+        said = (fields.get("adaptive", False) for fields in (self.flags, self.policy, *self.checks))
+        return any(str(word).lower() != "false" for word in said)
 
     def arguments(self) -> Arguments:
         fields = self.policy | self.flags
@@ -76,25 +76,26 @@ class Question:
 
     def _check(self) -> None:
         """A form reads a blank as absent, so `--baseline "$UNSET"` would drop the gate, and pass."""
-        places = [(flag_for, self.flags), (f"{self.policy_path}: {{}}".format, self.policy)]
-        for spell, fields in places:
-            _check_not_blank(fields, spell)
-        for at, check in enumerate(self.checks):
-            _check_not_blank(check, lambda key, at=at: f"{self.place(at)}, {key}")
-        for name in {*self.flags, *["file"] * bool(self.files)} & self.policy.keys():
-            rival = "FILE" if name == "file" else flag_for(name)
-            raise UsageError(f"{self.policy_path} sets {name}, and so does {rival}. Leave one out.")
+        if name := _first_blank(self.flags):
+            raise UsageError(f"{flag_for(name)} {_EMPTY}")
+        for at, fields in [(None, self.policy), *enumerate(self.checks)]:
+            if name := _first_blank(fields):
+                raise UsageError(f"{self.policy_path if at is None else self.place(at)}, {name} {_EMPTY}")
+        rivals = {name: flag_for(name) for name in self.flags} | ({"file": "FILE"} if self.files else {})
+        if name := next(filter(self.policy.__contains__, rivals), None):
+            raise UsageError(f"{self.policy_path} sets {name}, and so does {rivals[name]}. Leave one out.")
 
     def place(self, check: int) -> str:
         name = self.checks[check].get("name")
         return f"{self.policy_path}, check {quote(name) if name else check + 1}"
 
 
-def _check_not_blank(fields: Mapping[str, Any], spell: Any) -> None:
+def _first_blank(fields: Mapping[str, Any]) -> str | None:
     for name, given in fields.items():
         for text in given if isinstance(given, list) else [given]:
             if isinstance(text, str) and not (text if name == "delimiter" else text.strip()):
-                raise UsageError(f"{spell(name)} is empty. Give it a value, or leave it out.")
+                return name
+    return None
 
 
 def _read_policy(path: Path) -> dict[str, Any]:
@@ -117,7 +118,7 @@ def _source(text: str, folder: Path) -> Any:
     name, equals, path = text.partition("=")
     if not equals or os.path.lexists(folder / text):
         if not text:
-            raise UsageError("FILE is empty. Give it a path, or leave it out.")
+            raise UsageError(f"FILE {_EMPTY}")
         return folder / text
     if not (name.strip() and path):
         raise UsageError(f"{quote(text)} is no file, and NAME=PATH needs both a name and a path.")
