@@ -4,12 +4,13 @@ import argparse
 import platform
 from importlib.metadata import version
 
-from benchmarks import command_line, decisions, leaderboard, races, responsiveness, sizes, throughput
+from benchmarks import command_line, decisions, leaderboard, races, ranking, responsiveness, sizes, throughput
 from evalsure.stats.parallel import usable_cores
 
 PARTS = {
     "peers": (races.HEADER, races.run),
     "leaderboard": (races.HEADER, leaderboard.run),
+    "ranking": (races.HEADER, ranking.run),
     "decisions": (decisions.HEADER, decisions.run),
     "throughput": (throughput.HEADER, throughput.run),
     "responsiveness": (responsiveness.HEADER, responsiveness.run),

@@ -41,7 +41,10 @@ def read_numbers(column: Column, value_map: ValueMap, *, allow_booleans: bool = 
 
 def read_with_blanks(column: Column, value_map: ValueMap, fill: float) -> tuple[Floats, Flags]:
     """Numbers or booleans with `fill` for each blank, and where the blanks were."""
-    numbers, blank = np.full(len(column), fill), blank_numbers(column, value_map)
+    blank = blank_numbers(column, value_map)
+    if len(column) and not blank.any():
+        return read_numbers(column, value_map, allow_booleans=True), blank
+    numbers = np.full(len(column), fill)
     if not blank.all():
         numbers[~blank] = read_numbers(column.keep(~blank), value_map, allow_booleans=True)
     return numbers, blank

@@ -13,6 +13,7 @@ import numpy as np
 
 from evalsure.stats.arrays import Floats, Ints, quotient, sums_by
 from evalsure.stats.estimators.hypergeometric import chance_of_none
+from evalsure.stats.parallel import map_in_threads
 from evalsure.stats.samples.queries import run_starts
 
 # Sorted at once, so that the scratch arrays stay in the processor's cache.
@@ -31,17 +32,28 @@ def _offsets(lengths: Ints) -> Ints:
 def order_within(keys: Floats, lengths: Ints) -> Ints:
     """The order that sorts each run of `keys`. Runs of one length are sorted together, as a matrix's rows."""
     starts, order = _starts(lengths), np.empty(len(keys), np.int64)
-    by_length = np.argsort(lengths, kind="stable")
-    for runs in np.split(by_length, run_starts(lengths[by_length])[1:]):
-        length = int(lengths[runs[0]])
-        step = max(1, _BLOCK_ROWS // max(length, 1))
-        for at in range(0, len(runs) if length else 0, step):
-            first = starts[runs[at : at + step], None]
-            low, high = first[0, 0], first[-1, 0] + length
-            rows = (
-                slice(low, high) if high - low == first.size * length else (first + np.arange(length)).ravel()
-            )
-            order[rows] = (keys[rows].reshape(-1, length).argsort(axis=1) + first).ravel()
+
+    def sort(runs: Ints) -> None:
+        first, length = starts[runs, None], lengths[runs[0]]
+        low, high = first[0, 0], first[-1, 0] + length
+        if high - low == len(runs) * length:
+            matrix = keys[low:high].reshape(-1, length)
+            np.add(matrix.argsort(axis=1), first, out=order[low:high].reshape(-1, length))
+        else:
+            rows = first + np.arange(length)
+            order[rows] = keys[rows].argsort(axis=1) + first
+
+    by_length = np.argsort(lengths, kind="stable")[np.count_nonzero(lengths == 0) :]
+    blocks = [
+        block
+        for runs in np.split(by_length, run_starts(lengths[by_length]))[1:]
+        for block in np.array_split(runs, min(len(runs), 1 + len(runs) * lengths[runs[0]] // _BLOCK_ROWS))
+    ]
+    if len(keys) > max(4, len(blocks) / 8) * _BLOCK_ROWS:
+        map_in_threads(sort, blocks)
+    else:
+        for block in blocks:
+            sort(block)
     return order
 
 
@@ -101,19 +113,17 @@ class RankedLists:
             keys[is_missing] = np.inf
             n_retrieved = n_retrieved - np.add.reduceat(is_missing, starts, dtype=np.int64)
         order = order_within(keys, judgements.lengths)
-        keys, places = keys.take(order), np.flatnonzero(judgements.is_relevant.take(order))
-        gains = judgements.relevance[order[places]] / judgements.top_gain
-        query, earlier = judgements.query, _offsets(judgements.n_relevant)
-        if is_missing.any():
-            found = np.isfinite(keys[places])
-            places, gains, query, earlier = places[found], gains[found], query[found], earlier[found]
-        opens = np.ones(len(keys) + 1, bool)
+        places = np.flatnonzero(judgements.is_relevant.take(order))
+        rows, query, earlier = order[places], judgements.query, _offsets(judgements.n_relevant)
+        own, gains = keys[rows], judgements.relevance[rows] / judgements.top_gain
+        if not (found := np.isfinite(own)).all():
+            places, own, gains, query, earlier = (one[found] for one in (places, own, gains, query, earlier))
+        if not any((keys[order.take(places + side, mode="wrap")] == own).any() for side in (-1, 1)):
+            ones, ranks = np.ones_like(places), places - starts[query] + 1
+            return cls(judgements, n_retrieved, query, ranks, ones - 1, ones, ones, earlier, gains)
+        keys, opens = keys.take(order), np.ones(len(keys) + 1, bool)
         np.not_equal(keys[1:], keys[:-1], out=opens[1:-1])
         opens[starts] = True
-        if opens[places].all() and opens[places + 1].all():
-            ones = np.ones_like(places)
-            ranks = places - starts[query] + 1
-            return cls(judgements, n_retrieved, query, ranks, ones - 1, ones, ones, earlier, gains)
         edges = np.flatnonzero(opens)
         ties = np.searchsorted(edges, places, "right") - 1
         firsts = run_starts(ties)
