@@ -13,21 +13,21 @@ from pathlib import Path
 
 TASKS = {"addition": ("+", operator.add), "multiplication": ("*", operator.mul)}
 N_QUESTIONS = 120
-# When the model ran, its chance of a right answer in each task, and how much it says.
+# When the model ran, its chance of a right answer in each task and of a refusal, and how much it says.
 MODELS = {
-    "base": ("2025-03-03T09-00-00.000000", {"addition": 0.78, "multiplication": 0.52}, 1.0),
-    "tuned": ("2025-03-04T09-00-00.000000", {"addition": 0.88, "multiplication": 0.68}, 0.9),
+    "base": ("2025-03-03T09-00-00.000000", {"addition": 0.78, "multiplication": 0.52}, 0.15, 1.0),
+    "tuned": ("2025-03-04T09-00-00.000000", {"addition": 0.88, "multiplication": 0.68}, 0.05, 0.9),
 }
 
 
 def samples(model: str, task: str) -> Iterator[dict[str, object]]:
-    (sign, work_out), (_, chances, wordiness) = TASKS[task], MODELS[model]
+    (sign, work_out), (_, chances, shyness, wordiness) = TASKS[task], MODELS[model]
     # Both models get the same questions, and mostly find the same ones hard.
     questions, luck = random.Random(task), random.Random(f"{model} {task}")
     for doc_id in range(N_QUESTIONS):
         a, b, difficulty = questions.randint(12, 99), questions.randint(12, 99), questions.random()
         doc, target = {"question": f"{a} {sign} {b}"}, work_out(a, b)
-        is_refused = difficulty > 0.98
+        is_refused = difficulty + luck.uniform(-0.1, 0.1) > 1 - shyness
         is_right = not is_refused and difficulty + luck.uniform(-0.15, 0.15) < chances[task]
         yield {
             "doc_id": doc_id,
@@ -44,7 +44,7 @@ def samples(model: str, task: str) -> Iterator[dict[str, object]]:
 
 
 def write_runs(folder: Path) -> None:
-    for model, (time, _, _) in MODELS.items():
+    for model, (time, *_) in MODELS.items():
         (folder / model).mkdir(parents=True, exist_ok=True)
         for task in TASKS:
             lines = "".join(f"{json.dumps(sample)}\n" for sample in samples(model, task))

@@ -56,7 +56,7 @@ def _print_outline(screen: _Screen, outline: Outline) -> None:
         screen.print(screen.text(line, "dim" if outline.summary else ""))
     for title, table in outline.tables:
         _print_table(screen, title, table)
-    if outline.warnings:
+    if outline.warnings and (outline.summary or outline.facts):
         screen.print()
     for warning in outline.warnings:
         screen.print(screen.text(f"Warning ({warning.code}):", "yellow"), screen.text(warning.message))
