@@ -15,7 +15,7 @@ ARGS ?=
 
 .DEFAULT_GOAL := help
 .PHONY: help run test lint format openapi stubs calibration bench soak clients schemathesis nginx compose spark \
-	harnesses package newest image constraints clean
+	action harnesses package newest image constraints clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
@@ -67,6 +67,9 @@ nginx: $(VENV)/.extra-test ## Kill one of two replicas behind deploy/nginx.conf 
 
 compose: $(VENV)/.extra-test ## Validate docker-compose.yml (needs docker-compose)
 	$(PYTEST) -q tests/integration/test_compose.py $(ARGS)
+
+action: $(VENV)/.extra-test ## Lint action.yml, and run its steps locally (needs actionlint and shellcheck)
+	$(PYTEST) -q tests/integration/test_action.py $(ARGS)
 
 package: $(VENV)/.extra-test ## Follow the Dockerfile's steps in a new environment, without Docker
 	$(PYTEST) -q tests/integration/test_package.py $(ARGS)

@@ -1,0 +1,78 @@
+"""action.yml under actionlint, and its steps run as a runner would. GitHub itself is not involved."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def lint(tmp_path):
+    """actionlint's findings on a workflow in a repository that holds the action."""
+    (tmp_path / ".git").mkdir()
+    (workflows := tmp_path / ".github" / "workflows").mkdir(parents=True)
+    shutil.copy(ROOT / "action.yml", tmp_path)
+
+    def findings(workflow):
+        (workflows / "gate.yml").write_text(workflow, encoding="utf-8")
+        done = subprocess.run(["actionlint", "-oneline"], cwd=tmp_path, capture_output=True, text=True)
+        return done.stdout + done.stderr
+
+    return findings
+
+
+def test_the_manual_s_workflow_uses_the_action_as_it_is_declared(lint):
+    (workflow,) = re.findall(
+        r"```yaml\n(.*?)```", (ROOT / "docs/command-line.md").read_text("utf-8"), re.DOTALL
+    )
+    local = re.sub(r"uses: \S+/evalsure@\S+", "uses: ./", workflow)
+    assert lint(local) == ""
+    assert 'input "flies" is not defined' in lint(local.replace("files:", "flies:"))
+
+
+def test_the_steps_pass_actionlint(lint):
+    """actionlint reads steps only in a workflow, so they are moved into one with the same inputs."""
+    outputs = {name: output["value"] for name, output in ACTION["outputs"].items()}
+    workflow = yaml.safe_dump(
+        {
+            "on": {"workflow_call": {"inputs": {name: {"type": "string"} for name in ACTION["inputs"]}}},
+            "jobs": {
+                "gate": {"runs-on": "ubuntu-latest", "outputs": outputs, "steps": ACTION["runs"]["steps"]}
+            },
+        }
+    )
+    assert lint(workflow) == ""
+    assert '"polcy" is not defined' in lint(workflow.replace("inputs.policy", "inputs.polcy"))
+
+
+def test_the_script_passes_shellcheck():
+    subprocess.run(["shellcheck", ROOT / "action" / "gate.sh"], check=True)
+
+
+def test_the_steps_install_from_the_checkout_and_pass_the_example(tmp_path):
+    values = {f"inputs.{name}": declared["default"] for name, declared in ACTION["inputs"].items()} | {
+        "inputs.files": "base=runs/base\ntuned=runs/tuned\n",
+        "inputs.token": "",
+        "steps.python.outputs.python-path": sys.executable,
+        "github.event.pull_request.number": "",
+    }
+    runner = {
+        name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "EVALSURE"))
+    }
+    runner |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(ROOT)}
+    runner |= {name: str(tmp_path / name) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+    for step in (step for step in ACTION["runs"]["steps"] if "run" in step):
+        own = {name: values[expression.strip("${} ")] for name, expression in step["env"].items()}
+        shell = ["bash", "-eo", "pipefail", "-c", step["run"]]
+        subprocess.run(shell, env=runner | own, cwd=ROOT / "examples", check=True)
+    assert (tmp_path / "evalsure" / "bin" / "evalsure").exists()
+    assert (tmp_path / "GITHUB_OUTPUT").read_text().startswith("gate=pass\n")
+    assert "Gate passed" in (tmp_path / "GITHUB_STEP_SUMMARY").read_text(encoding="utf-8")
