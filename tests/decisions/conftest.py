@@ -32,6 +32,8 @@ def draw_request(rng, metric, n, n_models=2, *, disagreement=0.3):
             body["threshold"] = 0.5
         if metric == "expected_cost":
             body["costs"] = [[0, 1], [5, 0]]
+    if definition.higher_is_better is None:
+        body.setdefault("higher_is_better", True)
     if definition.parameter:
         body["at"] = next(at for at in (0.7, 2, 0.2) if definition.parameter.allows(at))
     if "denominators" in definition.reads:

@@ -17,6 +17,11 @@ def signed_ends(estimate, result):
     return ends if result["higher_is_better"] else (-ends[1], -ends[0])
 
 
+def has_a_claim(estimate):
+    """No width claims nothing, unless it is that of tied order statistics."""
+    return estimate["lower"] != estimate["upper"] or "order_statistics" in estimate["method"]
+
+
 def check_family(comparisons, result):
     for one in comparisons:
         ends, margin = signed_ends(one["difference"], result), result["margin"]
@@ -29,7 +34,7 @@ def check_family(comparisons, result):
             expected = "better"
         elif ends and ends[1] < -margin:
             expected = "worse"
-        elif ends and ends[0] > -margin and ends[0] != ends[1]:
+        elif ends and ends[0] > -margin and has_a_claim(one["difference"]):
             expected = "non_inferior"
         assert one["verdict"] == expected, one
         if one["rows_needed"] is not None:
@@ -50,7 +55,7 @@ def expected_gate(result):
             if entry["model"] != result["baseline"]:
                 ends = signed_ends(entry["estimate"], result)
                 failed |= bool(ends and ends[1] < limit)
-                passed &= bool(ends and limit <= ends[0] < ends[1])
+                passed &= bool(ends and limit <= ends[0] and has_a_claim(entry["estimate"]))
         for entry in [entry for part in result["slices"] for entry in part["ranking"]]:
             ends = signed_ends(entry["estimate"], result)
             failed |= bool(result["baseline"] is None and ends and ends[1] < limit)

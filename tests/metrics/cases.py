@@ -7,8 +7,11 @@ import numpy as np
 from evalsure.stats.metrics import registry
 
 # The metrics of queries and of judges have suites of their own, since their units aren't the rows.
+# So have those of splits.
 METRICS = {
-    route: {name: metric for name, metric in metrics.items() if "queries" not in metric.reads}
+    route: {
+        name: metric for name, metric in metrics.items() if not {"queries", "train_risk"} & {*metric.reads}
+    }
     for route, metrics in registry.METRICS.items()
     if route not in ("ranking", "judged")
 }
@@ -46,7 +49,7 @@ def request(route, rng, n=60, design=""):
     }
     body["metrics"] = list(METRICS[route])
     if any(metric.parameter for metric in METRICS[route].values()):
-        body["at"] = 0.7
+        body["at"] = 0.37
     return body | {name: columns[name] for name in design.split()}
 
 

@@ -37,7 +37,7 @@ def test_each_class_is_that_class_against_the_rest(api, rng, design, interval):
     body = request("classification", rng, design=design) | {"interval": interval, "n_resamples": 200}
     names = ["precision", "recall", "f1"]
     for row in ask(api, "classification", body)["per_class"]:
-        binary = ask(api, "classification", body, pos_label=row["label"], metrics=names)
+        binary = ask(api, "classification", body, at=None, pos_label=row["label"], metrics=names)
         assert_same({name: row[name] for name in names}, binary["metrics"])
 
 

@@ -25,13 +25,14 @@ from tests.metrics.cases import (
 )
 
 # In which designs `influence` is the exact leave-one-unit-out change.
-ALWAYS, NEVER = DESIGNS, []
+ALWAYS, ROUGHLY, NEVER = DESIGNS, [None], []
 KNOWN = {
     "classification": dict.fromkeys(
         [
             *("error", "accuracy", "balanced_accuracy", "macro_precision", "macro_recall", "macro_f1"),
             *("weighted_f1", "mcc", "kappa", "expected_cost"),
             *("tpr", "fnr", "tnr", "fpr", "precision", "recall", "npv", "f1"),
+            *("fbeta", "weighted_kappa", "selection_rate"),
         ],
         ALWAYS,
     ),
@@ -41,6 +42,7 @@ KNOWN = {
         "brier": ALWAYS,
         "log_loss": ALWAYS,
         "ece": NEVER,
+        **dict.fromkeys(["tpr_at_fpr", "fpr_at_tpr", "precision_at_recall"], NEVER),
     },
     "probabilities": {
         "log_loss": ALWAYS,
@@ -49,10 +51,14 @@ KNOWN = {
         "roc_auc": ["", "counts", "weights"],
         "ece": NEVER,
     },
-    "regression": dict.fromkeys(["mse", "rmse", "mae", "mape", "r2", "bias", "pinball"], ALWAYS)
-    | {"median_absolute_error": NEVER},
-    "mean": {"mean": ALWAYS, "ratio": ALWAYS},
+    "regression": dict.fromkeys(
+        ["mse", "rmse", "mae", "mape", "r2", "bias", "pinball", "wape", "pearson"], ALWAYS
+    )
+    | {"median_absolute_error": NEVER, "spearman": ROUGHLY},
+    "mean": {"mean": ALWAYS, "ratio": ALWAYS, "median": NEVER, "quantile": NEVER, "trimmed_mean": ROUGHLY},
 }
+# These move from row to row in jumps, which copies of the same rows don't smooth.
+JUMPY = ("median_absolute_error", "median", "quantile", "tpr_at_fpr", "fpr_at_tpr", "precision_at_recall")
 
 pytestmark = pytest.mark.parametrize("route", ROUTES)
 
@@ -107,7 +113,8 @@ def test_names_of_classes_and_groups_do_not_matter(api, rng, route, n):
             renamed["costs"] = np.array(body["costs"])[order][:, order]
         if "y_proba" in body:
             renamed["y_proba"] = body["y_proba"][:, order]
-    assert_same(ask(api, route, renamed)["metrics"], ask(api, route, body)["metrics"])
+    # The classes come in another order too, which is what weighted kappa is about.
+    assert_same(*(without(ask(api, route, one)["metrics"], "weighted_kappa") for one in (renamed, body)))
 
 
 @pytest.mark.parametrize("interval", ["auto", "wilson", "t", "delong"])
@@ -124,9 +131,11 @@ def test_counts_may_total_2_to_the_53(api, rng, route, interval):
     huge = ask(api, route, body, counts=[2**47] * 64)
     large = ask(api, route, body, counts=[2**17] * 64)
     assert huge["n"] == 2**53
-    assert_same(values(huge), values(ask(api, route, body)))
+    # These count whole rows, so that copies of the rows move them.
+    by_rank = ("quantile", "trimmed_mean")
+    assert_same(without(values(huge), *by_rank), without(values(ask(api, route, body)), *by_rank))
     assert_sound(huge)
-    for name, estimate in without(huge["metrics"], "median_absolute_error").items():
+    for name, estimate in without(huge["metrics"], *JUMPY).items():
         width, wider = (e["upper"] - e["lower"] for e in (estimate, large["metrics"][name]))
         assert width * 2**15 == pytest.approx(wider, rel=0.01 if interval == "auto" else 0.25), name
 
@@ -225,6 +234,6 @@ def test_influence_is_the_fall_without_each_unit(rng, route, design):
 def test_influence_keeps_its_digits_among_huge_counts(rng, route):
     body = request(route, rng, 64)
     huge, large = (statistics(route, body | {"counts": np.full(64, 2.0**k)}) for k in (47, 17))
-    for name in without(huge, "median_absolute_error"):
+    for name in without(huge, *JUMPY):
         scale = np.abs(large[name].influence).max()
         assert huge[name].influence * 2**30 == pytest.approx(large[name].influence, abs=1e-4 * scale), name

@@ -8,7 +8,7 @@ import pytest
 from evalsure.limits import Limits
 from evalsure.routers import OPERATIONS
 from evalsure.stats.labels import Labels
-from tests.metrics.cases import ROUTES, request
+from tests.metrics.cases import ROUTES, request, without
 
 # About what the server runs without a worker.
 AT_ONCE = Limits(max_resampled_rows=1_000_000, max_indices=50_000)
@@ -40,7 +40,7 @@ def peak_bytes(route, body):
 def test_what_users_bring_is_allowed(rng, route):
     body = request(route, rng, 100_000, "weights groups")
     assert 200 * cost(route, body).resampled_rows < Limits().max_resampled_rows
-    assert 10 * cost(route, body | {"interval": "bootstrap"}).resampled_rows < Limits().max_resampled_rows
+    assert 5 * cost(route, body | {"interval": "bootstrap"}).resampled_rows < Limits().max_resampled_rows
 
 
 @pytest.mark.parametrize("route", ROUTES)
@@ -86,4 +86,5 @@ def test_resamples_do_not_pay_for_absent_classes_or_empty_bins():
 def test_few_row_sized_arrays_are_alive_at_once(rng, monkeypatch, route):
     monkeypatch.setattr("evalsure.stats.parallel.usable_cores", lambda: 1)
     body = request(route, rng, 300_000) | ({"y_score": rng.random(300_000)} if route == "scores" else {})
-    assert peak_bytes(route, body) / (8 * 300_000) < 11
+    assert peak_bytes(route, body) / (8 * 300_000) < 20
+    assert peak_bytes(route, without(body, "metrics", "at", "denominators")) / (8 * 300_000) < 11

@@ -5,7 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn import metrics as sk
+from statsmodels.stats.weightstats import DescrStatsW
 
 from tests.metrics.cases import DESIGNS, ask, assert_same, request, values, without
 
@@ -16,6 +18,16 @@ sizes = pytest.mark.parametrize(("design", "n"), [*((design, 31) for design in D
 
 def mass(body):
     return body.get("counts", 1) * body.get("weights", np.ones(len(body.get("y_true", body.get("values")))))
+
+
+def correlation(first, second, weights):
+    return DescrStatsW(np.column_stack([first, second]), weights).corrcoef[0, 1]
+
+
+def mean_ranks(column, weights):
+    if (weights == 1).all():
+        return stats.rankdata(column)
+    return np.sign(column[:, None] - column) @ weights
 
 
 def calibration_error(probabilities, happened, weights):
@@ -49,6 +61,9 @@ def test_classification(api, rng, design):
         "recall": sk.recall_score(y == 1, p == 1, **w),
         "npv": tn / (tn + fn),
         "f1": sk.f1_score(y == 1, p == 1, **w),
+        "fbeta": sk.fbeta_score(y == 1, p == 1, beta=body["at"], **w),
+        "weighted_kappa": sk.cohen_kappa_score(y, p, weights="quadratic", **w),
+        "selection_rate": np.average(p == 1, weights=mass(body)),
     }
     assert_same(values(result), expected)
     assert_same(result["confusion_matrix"], sk.confusion_matrix(y, p, **w).tolist())
@@ -96,7 +111,12 @@ def test_mcc_and_kappa_keep_their_digits_on_huge_counts(api, matrix):
 def test_scores(api, rng, design, n):
     body = request("scores", rng, n, design)
     y, s, w = body["y_true"], body["y_score"], {"sample_weight": mass(body)}
+    fpr, tpr, _ = sk.roc_curve(y, s, drop_intermediate=False, **w)
+    precision, recall, _ = sk.precision_recall_curve(y, s, **w)
     expected = {
+        "tpr_at_fpr": tpr[fpr <= body["at"]].max(),
+        "fpr_at_tpr": fpr[tpr >= body["at"]].min(),
+        "precision_at_recall": precision[recall >= body["at"]][-1],
         "roc_auc": sk.roc_auc_score(y, s, **w),
         "average_precision": sk.average_precision_score(y, s, **w),
         "brier": sk.brier_score_loss(y, s, **w),
@@ -133,6 +153,9 @@ def test_regression(api, rng, design, n):
         "mape": sk.mean_absolute_percentage_error(y, p, **w),
         "r2": sk.r2_score(y, p, **w),
         "pinball": sk.mean_pinball_loss(y, p, alpha=body["at"], **w),
+        "wape": sk.mean_absolute_error(y, p, **w) / sk.mean_absolute_error(y, 0 * y, **w),
+        "pearson": correlation(y, p, mass(body)),
+        "spearman": correlation(mean_ranks(y, mass(body)), mean_ranks(p, mass(body)), mass(body)),
         "bias": np.average(p - y, weights=mass(body)),
     }
     assert_same(values(ask(api, "regression", body)), expected)
@@ -159,7 +182,7 @@ def test_scaling_the_data_scales_the_result(api, rng, factor, interval):
                 assert estimate["value"] is None
                 continue
             for part in ("value", "lower", "upper", "standard_error"):
-                unit = 1 if name in ("mape", "r2") else factor
+                unit = 1 if name in ("mape", "r2", "wape", "pearson", "spearman") else factor
                 assert estimate[part] / unit == pytest.approx(plain["metrics"][name][part]), name
 
 

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from evalsure.schemas.base import per_row_fields
 from evalsure.schemas.columns import (
     Kind,
+    LabelList,
     NameColumn,
     NumberColumn,
     PerRow,
@@ -84,7 +85,12 @@ class MeasuredData(DesignedRequest):
         None, description="The positive class. It defaults to 1 or true only where the labels leave no doubt."
     )
     costs: SmallMatrix | None = Field(
-        None, description="For `expected_cost`: the cost of each [true][predicted] pair, labels sorted."
+        None, description="For `expected_cost`: the cost of each [true][predicted] pair of `labels`."
+    )
+    labels: LabelList | None = Field(
+        None,
+        description="For `weighted_kappa` and `costs`: the order of the classes. Default: sorted, but "
+        "`weighted_kappa` needs it where they are text.",
     )
     low: Number | None = Field(None, description=LOW)
     high: Number | None = Field(None, description=HIGH)

@@ -148,6 +148,16 @@ class MeanMetricRequest(MetricsRequest):
     high: Number | None = Field(None, description=HIGH)
     denominators: NumberColumn | None = Field(None, description=DENOMINATORS)
     queries: NameColumn | None = Field(None, description=QUERIES)
+    train_risk: Number | None = Field(
+        None,
+        description="For the .632 estimators, where `values` are bootstrap splits' out-of-bag losses: the "
+        "loss, on all rows, of the model that was trained on all rows.",
+    )
+    no_information_risk: Number | None = Field(
+        None,
+        description="For `bootstrap_632_plus`: that model's mean loss over every pairing of a truth with a "
+        "prediction.",
+    )
     metrics: list[str] | None = metric_names("mean")
     at: Number | None = at_field(METRICS["mean"].values())
 
@@ -239,9 +249,30 @@ class Curves(ResultPart):
     calibration: CalibrationCurve | None
 
 
+Thresholds = Annotated[
+    dict[str, float | None],
+    Field(
+        description="Each operating point's cut-off: a score at or above it predicts the positive class. "
+        "Null where it lies above every score, where the metric is undefined, and for a mean over `tasks`."
+    ),
+]
+
+
+class SliceThresholds(ResultPart):
+    """The cut-offs that were chosen within one slice or task."""
+
+    by: str = Field(description="The column's name.")
+    slice: ResultLabel = Field(description="The label.")
+    thresholds: Thresholds
+
+
 class ScoresResult(MetricsResult):
     pos_label: ResultLabel = Field(description="The class that a higher score stands for.")
     curves: Curves | None
+    thresholds: Thresholds
+    slice_thresholds: list[SliceThresholds] = Field(
+        description="In the order of `slices`, where an operating point was asked for."
+    )
 
 
 class MeanMetricResult(MetricsResult):

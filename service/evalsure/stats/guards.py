@@ -57,6 +57,13 @@ FEW_TIMES = 100
 FEW_COSINES = 3
 """Tuned ("AR 0.95, 250 times"). A series whose variance rests on this many cosines, or fewer, warns."""
 
+UNSEEN_ROWS = 3.7
+"""Derived. An event that a sample missed may be this many rows' worth: −ln 0.025."""
+
+UNSEEN_CROSSINGS = 0.5
+"""Tuned ("only new delays"). At a critical value c, this many times c² more rows are taken to pass one
+model's cut-off and not the other's."""
+
 NORMAL_SKEW_ERROR = math.sqrt(6)
 """Derived. The standard error of the skewness of a mean of n normal values is this over n."""
 
@@ -86,6 +93,25 @@ def effective_trials(
         rarer = np.minimum(value, 1 - value)
         events = np.minimum(seen * rarer, (10 * np.multiply(at_least, rarer)) ** 2)
         return np.asarray(seen * np.minimum(at_least / seen, 1.0) ** (1 / (1 + events)), np.float64)
+
+
+def trials_in_a_tail(share: float, variance: float, at_least: float, at_most: float) -> float:
+    """How many independent rows would vary as much about a cut-off with this `share` of them beyond it.
+
+    At the median that is m = min(¼ / variance, `at_most`). Further out, few rows show how they cluster, so it
+    is m (`effective_trials` / m)^|2 `share` − 1|. Tuned ("95th percentile, 30 groups").
+    """
+    seen = min(share * (1 - share) / variance, at_most) or at_most
+    guarded = float(effective_trials(share, variance, at_least=at_least, at_most=at_most))
+    return float(seen * (guarded / seen) ** abs(2 * share - 1))
+
+
+def is_leveraged(evidence: float, units: float) -> bool:
+    """Whether a correlation's variance rests on under 5 units, and under a twentieth of them.
+
+    Tuned ("lognormal truth").
+    """
+    return evidence < min(5.0, units / 20)
 
 
 def stretched_critical(t: float, skewness: float) -> float:

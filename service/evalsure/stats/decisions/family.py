@@ -9,6 +9,7 @@ from scipy import special
 from evalsure.stats.arrays import MAX_EXACT_INTEGER
 from evalsure.stats.decisions.results import Comparison, Verdict
 from evalsure.stats.decisions.terms import Terms
+from evalsure.stats.intervals.interval import holds_without_width
 from evalsure.stats.paired.contrast import Contrast, Limits
 from evalsure.stats.results import Estimate
 
@@ -86,7 +87,7 @@ class Family:
 
 
 def verdict_of(difference: Estimate, terms: Terms, against_margin: Estimate | None = None) -> Verdict:
-    """Read the interval. One of no width shows only that no variation was seen: it is never a guarantee."""
+    """Read the interval. One of no width shows only that no variation was seen: it is no guarantee."""
     ends = terms.worst_and_best(difference)
     if ends is not None and ends[0] > 0:
         return "better"
@@ -97,7 +98,8 @@ def verdict_of(difference: Estimate, terms: Terms, against_margin: Estimate | No
     worst, best = ends
     if best < -terms.margin:
         return "worse"
-    return "non_inferior" if -terms.margin < worst < best else "inconclusive"
+    is_shown = worst < best or holds_without_width(difference.method)
+    return "non_inferior" if is_shown and -terms.margin < worst else "inconclusive"
 
 
 def is_acceptable(estimate: Estimate, terms: Terms) -> bool | None:
@@ -108,4 +110,4 @@ def is_acceptable(estimate: Estimate, terms: Terms) -> bool | None:
     (worst, best), limit = ends, terms.sign * terms.worst_acceptable
     if best < limit:
         return False
-    return True if limit <= worst < best else None
+    return True if limit <= worst and (worst < best or holds_without_width(estimate.method)) else None

@@ -18,6 +18,7 @@ from evalsure.stats.decisions.wording import (
     with_interval,
 )
 from evalsure.stats.errors import named
+from evalsure.stats.intervals.interval import holds_without_width
 
 _DOUBTS = {
     "heavy_tails": "a few extreme rows dominate",
@@ -114,6 +115,9 @@ def _one_verdict(findings: Findings, one: Comparison) -> str:
         return (
             f"{model} {standing}, but a shortfall as large as {margin} of the baseline's value is ruled out"
         )
+    if worst == best and holds_without_width(one.difference.method):
+        within = f", which is within {margin}" if one.verdict == "non_inferior" else ""
+        return f"So many rows tie that chance can't have moved the difference{within}"
     if worst == best:
         if "identical" in findings.doubts:
             noun = ROW_NOUNS[findings.design]

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
 
@@ -16,6 +16,8 @@ from evalsure.stats.results import Caveats
 from evalsure.stats.samples import Sample, Spread
 
 UNBOUNDED = (-math.inf, math.inf)
+Ends = Callable[[float], tuple[float, float]]
+"""From the chance of a miss on each side to an interval's ends, which are infinite where nothing is known."""
 
 
 class RowValues(NamedTuple):
@@ -138,9 +140,9 @@ class Statistic(ABC):
         """The relative standard error of a denominator that all models share."""
         return 0.0
 
-    def error_of_difference(self, other: Self, factor: float, jackknife: float) -> float:
-        """The standard error of this less `factor` times the other, given what their influences say."""
-        return jackknife
+    def ends_of_difference(self, other: Self, factor: float) -> Ends | None:
+        """Its own interval for this less `factor` times the other, where the influences wouldn't do."""
+        return None
 
 
 class Undefined(Statistic):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from evalsure.stats.arrays import Floats
 from evalsure.stats.errors import quote
 from evalsure.stats.estimators.bounded import BoundedStatistic
-from evalsure.stats.estimators.statistic import Statistic
+from evalsure.stats.estimators.statistic import Ends, Statistic
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.gaffke import within_range
 from evalsure.stats.intervals.interval import Interval, IntervalName
@@ -149,13 +149,23 @@ class TaskAverage(BoundedStatistic):
         caveats = distinct(found for _, one in own for found in one.caveats)
         return Interval(lower, upper, self.spread.standard_error, f"mover_{own[0][1].method}", caveats)
 
-    def error_of_difference(self, other: Self, factor: float, jackknife: float) -> float:
-        if self.has_jackknife:
-            return jackknife
-        seen, allowed = [], []
-        for (weight, a), (_, b) in zip(self.parts, other.parts, strict=True):
-            error = a.sample.spread_of(a.influence - factor * b.influence).standard_error
-            seen.append(weight * error)
-            allowed.append(weight * a.error_of_difference(b, factor, error))
-        apart = math.hypot(*seen)
-        return math.hypot(*allowed) * (max(1.0, jackknife / apart) if apart else 1.0)
+    def ends_of_difference(self, other: Self, factor: float) -> Ends | None:
+        """MOVER again, of the tasks' own differences."""
+        pairs = list(zip(self._statistics, other._statistics, strict=True))
+        own = [ends for a, b in pairs if (ends := a.ends_of_difference(b, factor))]
+        if not own:
+            return None
+        centres = np.array([(a.value or 0.0) - factor * (b.value or 0.0) for a, b in pairs])
+        value, together = float(centres @ self._weights), 1.0
+        if not self.sample.has_independent_units:
+            errors = [a.sample.spread_of(a.influence - factor * b.influence).standard_error for a, b in pairs]
+            apart = math.hypot(*np.multiply(errors, self._weights))
+            whole = self.sample.spread_of(self.influence - factor * other.influence).standard_error
+            together = max(1.0, whole / apart) if apart else 1.0
+
+        def of_average(tail: float) -> tuple[float, float]:
+            reaches = (np.array([ends(tail) for ends in own]).T - centres) * self._weights
+            below, above = (together * math.hypot(*side) for side in reaches)
+            return value - below, value + above
+
+        return of_average

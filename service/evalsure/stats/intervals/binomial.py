@@ -7,7 +7,7 @@ from scipy import special
 from evalsure.stats.arrays import Floats
 
 
-def beta_quantile(a: ArrayLike, b: ArrayLike, tail: float, *, upper: bool) -> Floats:
+def beta_quantile(a: ArrayLike, b: ArrayLike, tail: float | Floats, *, upper: bool) -> Floats:
     """The point with probability `tail` above it (`upper`) or below it."""
     invert = special.betainccinv if upper else special.betaincinv
     a, b = np.broadcast_arrays(np.asarray(a, np.float64), np.asarray(b, np.float64))
@@ -23,7 +23,7 @@ def beta_quantile(a: ArrayLike, b: ArrayLike, tail: float, *, upper: bool) -> Fl
     return np.asarray(np.where(huge, expansion, invert(np.where(huge, 1.0, a), b, tail)), np.float64)
 
 
-def clopper_pearson(successes: ArrayLike, trials: ArrayLike, tail: float) -> tuple[Floats, Floats]:
+def clopper_pearson(successes: ArrayLike, trials: ArrayLike, tail: float | Floats) -> tuple[Floats, Floats]:
     """The exact interval for independent trials (Clopper and Pearson, 1934): the proportions that a binomial
     test doesn't reject. It misses with probability at most `tail` on each side.
     """

@@ -21,3 +21,8 @@ ONE_UNIT = Caveat(
     "undefined", "one row or group says nothing about spread, so there is no standard error. Send more."
 )
 NO_INTERVAL = Interval(None, None, None, "undefined", (ONE_UNIT,))
+
+
+def holds_without_width(method: str) -> bool:
+    """Order statistics that tie pin a quantile down. Elsewhere, no width means that no spread was seen."""
+    return "order_statistics" in method

@@ -1,11 +1,14 @@
 """The metrics of predicted labels."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats, quotient
+from evalsure.stats.errors import list_some
+from evalsure.stats.estimators.agreement import FBeta, WeightedKappa
 from evalsure.stats.estimators.average import BoundedAverage
 from evalsure.stats.estimators.class_sums import ClassFormula, ClassSums
 from evalsure.stats.estimators.confusion import Tallies
@@ -13,7 +16,8 @@ from evalsure.stats.estimators.proportion import Proportion
 from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.estimators.transformed import Transformed, f1_of_jaccard, f1_slope
 from evalsure.stats.metrics.confusion import Predictions, read_predictions
-from evalsure.stats.metrics.definition import InputKind, Metric, by_default
+from evalsure.stats.metrics.definition import InputKind, Metric, Parameter, by_default
+from evalsure.stats.results import Caveat
 
 
 def _mean_size(tallies: Tallies) -> Floats:
@@ -64,6 +68,7 @@ _MCC = ClassFormula(
     _mcc_terms, _mcc, -1.0, "the truth or the prediction holds one class only. Send rows of both."
 )
 _KAPPA = ClassFormula(_agreement_terms, _kappa, -1.0, "only one class occurs. Send rows of another.")
+_NO_POSITIVE = "no row is positive or predicted positive. Send rows that are, or check pos_label."
 _SURVEY = "Sokolova and Lapalme (2009)"
 
 
@@ -126,12 +131,30 @@ def _rate(name: str, title: str, *, of_predicted: bool, positive: bool, right: b
 
 def _f1(data: Predictions) -> Statistic:
     true, predicted = data.binary
-    because = "no row is positive or predicted positive. Send rows that are, or check pos_label."
     return Transformed(
-        Proportion(true & predicted, true | predicted, data.sample, because, sources=(true, ~true)),
+        Proportion(true & predicted, true | predicted, data.sample, _NO_POSITIVE, sources=(true, ~true)),
         f1_of_jaccard,
         f1_slope,
     )
+
+
+def _fbeta(data: Predictions, beta: float) -> Statistic:
+    return _f1(data) if beta == 1 else FBeta(*data.binary, data.sample, beta, _NO_POSITIVE)
+
+
+def _weighted_kappa(data: Predictions) -> Statistic:
+    kappa, names = WeightedKappa(data.truth, data.predicted, data.n_classes, data.sample), data.classes.names
+    if not data.are_listed and len(names) > 2 and len({int(b) - int(a) for a, b in pairwise(names)}) > 1:
+        message = (
+            f"the labels that occur ({list_some(names)}) aren't evenly spaced, but count as one step apart. "
+            "List every grade of the scale in labels."
+        )
+        kappa.caveats = (Caveat("uneven_labels", message),)
+    return kappa
+
+
+def _selection_rate(data: Predictions) -> Statistic:
+    return Proportion(data.binary[1], None, data.sample)
 
 
 _OVER_CLASSES = (
@@ -196,7 +219,7 @@ CLASSIFICATION = InputKind(
                 title="expected cost",
                 definition="Mean of `costs[true][predicted]`",
                 source="Elkan (2001)",
-                reads=("costs",),
+                reads=("costs", "labels"),
             ),
             _rate("tpr", "TPR", of_predicted=False, positive=True, right=True),
             _rate("fnr", "FNR", of_predicted=False, positive=True, right=False),
@@ -213,6 +236,38 @@ CLASSIFICATION = InputKind(
                 definition="2 tp / (2 tp + fp + fn). Null where nothing is positive or predicted so",
                 source="van Rijsbergen (1979)",
             ),
+        ),
+        _binary(
+            "fbeta",
+            _fbeta,
+            True,
+            title="F-beta",
+            definition="(1 + β²) tp / ((1 + β²) tp + β² fn + fp). Null where `f1` is",
+            source="van Rijsbergen (1979)",
+            parameter=Parameter("β, by how many times recall counts more than precision", 0.0),
+            cost=2,
+        ),
+        Metric(
+            "weighted_kappa",
+            _weighted_kappa,
+            True,
+            -1.0,
+            1.0,
+            lambda data: data.has_order,
+            "labels: the classes from lowest to highest, since text has no order of its own",
+            title="weighted kappa",
+            definition="1 − the mean squared distance in the order of `labels` / that by chance",
+            source="Cohen (1968)",
+            reads=("labels",),
+            cost=4,
+        ),
+        _binary(
+            "selection_rate",
+            _selection_rate,
+            None,
+            title="selection rate",
+            definition="The share of rows that are predicted positive",
+            source="Feldman and others (2015)",
         ),
     ),
     truth="classes",

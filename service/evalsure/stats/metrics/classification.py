@@ -63,7 +63,14 @@ def classification_metrics(
         columns: dict[FieldPath, Labels] = {("y_true",): y_true} | ({("y_pred",): y_pred} if y_pred else {})
         classes = Classes.of(columns, labels)
         data = Predictions.of(
-            y_true, predicted, sample, threshold=threshold, classes=classes, pos_label=pos_label, costs=costs
+            y_true,
+            predicted,
+            sample,
+            threshold=threshold,
+            classes=classes,
+            pos_label=pos_label,
+            costs=costs,
+            are_listed=labels is not None,
         )
     cells = data.condensed()
     evaluation = evaluate(data, CLASSIFICATION.metrics, options, condensed=cells)
@@ -127,4 +134,4 @@ def _from_matrix(
     classes = Classes(list(range(size))) if labels is None else Classes.of({}, labels)
     truth, predicted = np.nonzero(matrix)
     sample = Sample(len(truth), matrix[truth, predicted])
-    return Predictions(truth, predicted, classes, sample, classes.positive(pos_label), costs)
+    return Predictions(truth, predicted, classes, sample, classes.positive(pos_label), costs, are_listed=True)

@@ -32,6 +32,8 @@ class Predictions(Rows):
     costs: Floats | None = None
     n_idle_classes: int = 0
     """Classes whose only rows had no weight and were left out."""
+    are_listed: bool = False
+    """Whether the request gave the classes in `labels`."""
 
     @classmethod
     def of(
@@ -45,6 +47,7 @@ class Predictions(Rows):
         pos_label: Label | None = None,
         costs: Floats | None = None,
         field: FieldPath = ("y_pred",),
+        are_listed: bool = False,
     ) -> "Predictions":
         """`y_pred` holds labels, or scores that are positive at or above `threshold`."""
         if isinstance(y_pred, Labels):
@@ -57,7 +60,9 @@ class Predictions(Rows):
             positive = classes.binary_positive(pos_label)
             classes = classes.with_both(positive)
             predicted = ((y_pred >= threshold) == bool(classes.names.index(positive))).astype(np.int64)
-        return cls(classes.codes(y_true, "y_true"), predicted, classes, sample, positive, costs)
+        return cls(
+            classes.codes(y_true, "y_true"), predicted, classes, sample, positive, costs, 0, are_listed
+        )
 
     def __post_init__(self) -> None:
         if self.costs is not None and self.costs.shape != (self.n_classes, self.n_classes):
@@ -70,6 +75,11 @@ class Predictions(Rows):
     @property
     def n_classes(self) -> int:
         return len(self.classes.names)
+
+    @property
+    def has_order(self) -> bool:
+        """Numbers have one of their own, and two classes need none."""
+        return self.are_listed or self.n_classes <= 2 or not isinstance(self.classes.names[0], str)
 
     def take(self, rows: Ints) -> "Predictions":
         return replace(
@@ -119,6 +129,7 @@ def read_predictions(
     thresholds: Mapping[str, float] | None = None,
     pos_label: Label | None = None,
     costs: Floats | None = None,
+    labels: Labels | None = None,
 ) -> tuple[dict[str, Predictions], Caveats]:
     """Labels, or scores with one `threshold` for all or with `thresholds` of their own."""
     columns: dict[FieldPath, Labels] = {("y_true",): y_true}
@@ -127,7 +138,7 @@ def read_predictions(
     elif threshold is None:
         _check_not_scores(models, y_true)
         columns |= {("models", name): column for name, column in models.items()}
-    classes, own = Classes.of(columns), thresholds or {}
+    classes, own = Classes.of(columns, labels), thresholds or {}
     data = {
         name: Predictions.of(
             y_true,
@@ -137,6 +148,8 @@ def read_predictions(
             classes=classes,
             pos_label=pos_label,
             costs=costs,
+            field=("models", name),
+            are_listed=labels is not None,
         )
         for name, column in models.items()
     }

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from evalsure.stats.arrays import Flags
 from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.guards import NARROW, ROUNDING
-from evalsure.stats.intervals.interval import Interval
+from evalsure.stats.intervals.interval import Interval, holds_without_width
 from evalsure.stats.results import Caveat, Caveats, Estimate
 
 TOO_NARROW = Caveat(
@@ -17,6 +17,11 @@ TOO_NARROW = Caveat(
 )
 _NO_WIDTH = (
     "the rows that decide the interval don't vary, so it has no width, but new rows may. Collect more, or "
+)
+_TIED = Caveat(
+    "zero_variance",
+    "so many rows tie with it that the interval has no width. It holds, but on so coarse a scale a mean "
+    "shows more.",
 )
 _OVERFLOW = Caveat("undefined", "part of the interval doesn't fit a double. Rescale the data.")
 
@@ -54,7 +59,8 @@ def estimate_of(
     if (lower, upper, error) != numbers:
         findings.append(_OVERFLOW)
     if lower is not None and upper is not None and math.isclose(lower, upper, rel_tol=ROUNDING):
-        findings.append(no_width(is_chosen=chosen is not None and default.lower != default.upper))
+        is_chosen = chosen is not None and default.lower != default.upper
+        findings.append(_TIED if holds_without_width(interval.method) else no_width(is_chosen=is_chosen))
     elif chosen and is_narrower(value, np.array([lower, upper], float), np.array(ends(default), float)):
         findings.append(TOO_NARROW)
     return Estimate(value, lower, upper, confidence, error, interval.method), tuple(findings)

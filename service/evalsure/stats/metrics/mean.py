@@ -14,6 +14,8 @@ from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.attempts import ATTEMPTS
 from evalsure.stats.metrics.definition import InputKind, Metric, by_default, check_used
 from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, choose, evaluate
+from evalsure.stats.metrics.optimism import OPTIMISM, with_risks
+from evalsure.stats.metrics.summaries import SUMMARIES
 from evalsure.stats.metrics.values import Values, mean_of, read_values
 from evalsure.stats.results import Caveat
 from evalsure.stats.samples import Sample
@@ -57,7 +59,9 @@ MEAN = InputKind(
             ordered_as=replace(_MEAN, statistic=lambda data: mean_of(data.summed)),
             cost=2,
         ),
+        *SUMMARIES,
         *ATTEMPTS,
+        *OPTIMISM,
     ),
     read=read_values,
     reads=("queries",),
@@ -80,6 +84,8 @@ def mean_metrics(
     high: float | None = None,
     denominators: Floats | None = None,
     queries: Labels | None = None,
+    train_risk: float | None = None,
+    no_information_risk: float | None = None,
     options: Options = DEFAULTS,
 ) -> MeanEvaluation:
     """The mean with an interval: exact for two values, Gaffke's within a range, else corrected for skew.
@@ -106,10 +112,10 @@ def mean_metrics(
     read, _ = read_values(
         {"values": values}, sample, low=low, high=high, denominators=denominators, queries=asked, within=()
     )
-    data = read["values"]
-    check_used(
-        choose(MEAN.metrics, options, data), MEAN.metrics, low=low, high=high, denominators=denominators
-    )
+    data = with_risks(read["values"], train_risk, no_information_risk)
+    chosen = choose(MEAN.metrics, options, data)
+    check_used(chosen, MEAN.metrics, low=low, high=high, denominators=denominators)
+    check_used(chosen, MEAN.metrics, train_risk=train_risk, no_information_risk=no_information_risk)
     condensed = data.condensed()
     evaluation = evaluate(data, MEAN.metrics, options, condensed=condensed)
     mean = Average(condensed.values, sample := condensed.sample.pooled)

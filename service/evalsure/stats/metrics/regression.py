@@ -7,9 +7,11 @@ import numpy as np
 
 from evalsure.stats.arrays import Floats, Ints, quotient, reject_where, unit_scale
 from evalsure.stats.estimators.average import Average, MeanSquare
-from evalsure.stats.estimators.median import Median
+from evalsure.stats.estimators.correlation import Pearson, Spearman
+from evalsure.stats.estimators.quantile import Quantile
 from evalsure.stats.estimators.r_squared import RSquared
 from evalsure.stats.estimators.statistic import Statistic, Undefined
+from evalsure.stats.estimators.sums import Ratio
 from evalsure.stats.estimators.transformed import square_root
 from evalsure.stats.metrics.definition import InputKind, Metric, Parameter, Rows, by_default
 from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
@@ -20,6 +22,7 @@ from evalsure.stats.samples import Sample
 @dataclass(frozen=True, eq=False)
 class Residuals(Rows):
     truth: Floats
+    predicted: Floats
     errors: Floats
     """Prediction minus truth."""
     sample: Sample
@@ -28,15 +31,16 @@ class Residuals(Rows):
 
     @classmethod
     def of(cls, y_true: Floats, y_pred: Floats, sample: Sample) -> "Residuals":
-        truth = np.asarray(y_true, np.float64)
-        errors = np.asarray(y_pred, np.float64) - truth
+        truth, predicted = np.asarray(y_true, np.float64), np.asarray(y_pred, np.float64)
+        errors = predicted - truth
         reject_where(
             np.isinf(errors), "y_pred", lambda _: "This error doesn't fit a double. Rescale the data."
         )
-        return cls(truth, errors, sample)
+        return cls(truth, predicted, errors, sample)
 
     def take(self, rows: Ints) -> "Residuals":
-        return Residuals(self.truth[rows], self.errors[rows], self.sample.take(rows), self.unit)
+        columns = self.truth[rows], self.predicted[rows], self.errors[rows]
+        return Residuals(*columns, self.sample.take(rows), self.unit)
 
     @property
     def losses(self) -> tuple[Floats, Floats]:
@@ -69,6 +73,14 @@ def _mape(data: Residuals) -> Statistic:
     if ((data.truth == 0) & data.sample.has_mass).any():
         return Undefined(data.sample, "y_true holds a 0, which it would divide by. Use mae.")
     return Average(quotient(np.abs(data.errors), np.abs(data.truth)), data.sample, subject="relative errors")
+
+
+def _wape(data: Residuals) -> Statistic:
+    return Ratio(
+        Average(np.abs(data.errors), data.sample, subject="absolute errors"),
+        Average(np.abs(data.truth), data.sample, subject="sizes of y_true"),
+        "y_true is all 0, which it would divide by. Use mae.",
+    )
 
 
 _SURVEY = "Hyndman and Koehler (2006)"
@@ -113,7 +125,7 @@ REGRESSION = InputKind(
             _MAE,
             Metric(
                 "median_absolute_error",
-                lambda data: Median(np.abs(data.errors), data.sample),
+                lambda data: Quantile(np.abs(data.errors), data.sample, 0.5),
                 False,
                 0.0,
                 title="median absolute error",
@@ -162,6 +174,39 @@ REGRESSION = InputKind(
             "where too high",
             source="Koenker and Bassett (1978)",
             parameter=Parameter("the quantile that is predicted", 0.0, 1.0, "[]"),
+        ),
+        Metric(
+            "wape",
+            _wape,
+            False,
+            0.0,
+            title="WAPE",
+            definition="Σ|e| / Σ|truth|, as a fraction. Null where every truth is 0",
+            source="Kolassa and Schütz (2007)",
+            ordered_as=_MAE,
+            cost=2,
+        ),
+        Metric(
+            "pearson",
+            lambda data: Pearson(data.truth, data.predicted, data.sample),
+            True,
+            -1.0,
+            1.0,
+            title="Pearson's correlation",
+            definition="The linear correlation of truth and prediction. Null where either is constant",
+            source="Pearson (1895)",
+            cost=5,
+        ),
+        Metric(
+            "spearman",
+            lambda data: Spearman(data.truth, data.predicted, data.sample),
+            True,
+            -1.0,
+            1.0,
+            title="Spearman's correlation",
+            definition="`pearson` of their ranks, where rows that tie share their mean rank",
+            source="Spearman (1904)",
+            cost=20,
         ),
     ),
     truth="numbers",

@@ -1,8 +1,8 @@
 """Metrics of a two-class score, which is higher for the positive class."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,14 +13,15 @@ from evalsure.stats.estimators.average import BoundedAverage
 from evalsure.stats.estimators.average_precision import AveragePrecision
 from evalsure.stats.estimators.calibration_error import CalibrationError
 from evalsure.stats.estimators.log_loss import DEFAULT_EPS, LogLoss
+from evalsure.stats.estimators.operating_point import OperatingPoint, PrecisionAtRecall
 from evalsure.stats.estimators.roc_auc import RocAuc
 from evalsure.stats.estimators.sorted_scores import SortedScores
 from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.labels import Label, Labels
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.metrics.curves import Curves, curves_of
-from evalsure.stats.metrics.definition import InputKind, Metric, Rows, by_default
-from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
+from evalsure.stats.metrics.definition import InputKind, Metric, Parameter, Rows, by_default
+from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate, without_absent_rows
 from evalsure.stats.metrics.score_mistakes import score_mistakes
 from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.samples import Sample
@@ -105,6 +106,45 @@ def _read(
     return data, score_mistakes(y_true, {named(name): models[name] for name in models}, sample, pos_label)
 
 
+def _at_rate(
+    name: str, statistic: Callable[..., Statistic], higher_is_better: bool, **entry: Any
+) -> Metric[Scores]:
+    return Metric(
+        name, lambda data, at: statistic(data.order, at), higher_is_better, 0.0, 1.0, cost=6, **entry
+    )
+
+
+_LEAST_RECALL = Parameter("the least recall (TPR)", 0.0, 1.0, "(]")
+_OPERATING_POINTS = (
+    _at_rate(
+        "tpr_at_fpr",
+        partial(OperatingPoint, of_positives=False),
+        True,
+        title="TPR with FPR",
+        definition="The highest TPR of a cut-off whose FPR is at most `at`. Null with one class",
+        source="Greenhouse and Mantel (1950)",
+        parameter=Parameter("the largest false-positive rate", 0.0, 1.0, "[)"),
+    ),
+    _at_rate(
+        "fpr_at_tpr",
+        partial(OperatingPoint, of_positives=True),
+        False,
+        title="FPR with TPR",
+        definition="The lowest FPR of a cut-off whose TPR is at least `at`. Null with one class",
+        source="Greenhouse and Mantel (1950)",
+        parameter=_LEAST_RECALL,
+    ),
+    _at_rate(
+        "precision_at_recall",
+        PrecisionAtRecall,
+        True,
+        title="precision with recall",
+        definition="Precision at the highest cut-off with a recall of `at` or more. Null with no positive",
+        source="Davis and Goadrich (2006)",
+        parameter=_LEAST_RECALL,
+    ),
+)
+
 SCORES = InputKind(
     "scores",
     "scores, higher for the positive class",
@@ -166,6 +206,7 @@ SCORES = InputKind(
                 cost=2,
             ),
         ),
+        *_OPERATING_POINTS,
     ),
     truth="classes",
     read=_read,
@@ -174,9 +215,18 @@ SCORES = InputKind(
 
 
 @dataclass(frozen=True)
+class SliceThresholds:
+    by: str
+    slice: Label
+    thresholds: dict[str, float | None]
+
+
+@dataclass(frozen=True)
 class ScoreEvaluation(Evaluation):
     pos_label: Label
     curves: Curves | None
+    thresholds: dict[str, float | None] = field(default_factory=dict)
+    slice_thresholds: list[SliceThresholds] = field(default_factory=list)
 
 
 def score_metrics(
@@ -207,4 +257,23 @@ def score_metrics(
         if drawn.roc is None:
             reason = Caveat("undefined", f"curves: one is undefined, because {RocAuc.undefined_because}")
             evaluation = evaluation.with_warnings(reason)
-    return ScoreEvaluation(**vars(evaluation), pos_label=data.pos_label, curves=drawn)
+    points = [one.with_at(options.at) for one in _OPERATING_POINTS if one.name in evaluation.metrics]
+    data, kept = without_absent_rows(data)
+    return ScoreEvaluation(
+        **vars(evaluation),
+        pos_label=data.pos_label,
+        curves=drawn,
+        thresholds=_thresholds(points, ordered),
+        slice_thresholds=[
+            SliceThresholds(by, name, _thresholds(points, data.take(rows).condensed()))
+            for by, name, rows in (options.slice_rows(kept) if points else ())
+        ],
+    )
+
+
+def _thresholds(points: Sequence[Metric[Scores]], data: Scores) -> dict[str, float | None]:
+    """An average over tasks has none: each task has its own."""
+    statistics = {metric.name: metric.of(data) for metric in points}
+    return {
+        name: one.threshold if isinstance(one, OperatingPoint) else None for name, one in statistics.items()
+    }

@@ -10,6 +10,7 @@ from evalsure.stats.checks.tails import heavy_tail_caveats
 from evalsure.stats.intervals.gaffke import GaffkeEnd
 from evalsure.stats.paired.contrast import POWER, UNDEFINED, Contrast, constant_contrast, sweep_p_value
 from evalsure.stats.paired.exact import EXACT_TESTS
+from evalsure.stats.paired.inverted import inverted_contrast
 from evalsure.stats.paired.pair import Arm, Pair
 from evalsure.stats.paired.studentized import Studentized
 from evalsure.stats.results import Caveat, Caveats
@@ -44,12 +45,12 @@ def contrast(a: Arm, b: Arm, alpha: float, factor: float = 1.0) -> Contrast:
     for exact_test in EXACT_TESTS:
         if found := exact_test(pair, alpha):
             return found
+    if ends := a.statistic.ends_of_difference(b.statistic, factor):
+        return inverted_contrast(pair, ends, alpha)
     if a.statistic.has_declared_range and math.isfinite(pair.limits[1]):
         return _within_range(pair, alpha)
     spread, sample, width = pair.spread, pair.sample, max(map(abs, pair.limits))
     error = spread.standard_error
-    if pair.n_differing:
-        error = a.statistic.error_of_difference(b.statistic, factor, error)
     units = sample.effective_units if pair.rows else min(arm.statistic.informative_units for arm in (a, b))
     test = sample.t_test if pair.rows else "paired_jackknife"
     if math.isinf(width) and not (pair.n_differing and (error or pair.value)):
@@ -170,7 +171,7 @@ def _thin(pair: Pair) -> Caveats:
 
 def _shape(pair: Pair, alpha: float) -> Caveats:
     """Nothing bounds a row, so the test leans on the shape of those that were seen."""
-    if math.isfinite(pair.limits[1]) or not pair.a.statistic.has_jackknife:
+    if math.isfinite(pair.limits[1]):
         return ()
     caveats: Caveats = ()
     if pair.differences:
