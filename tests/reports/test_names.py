@@ -88,3 +88,24 @@ def test_long_names_that_differ_only_in_the_middle_stay_apart():
 def test_long_names_keep_both_ends_within_their_width():
     assert shortened("resnet50_finetuned_on_everything_seed_17", 20) == "resnet50_f…g_seed_17"
     assert display_width(shortened("模型" * 500, 21)) <= 21
+
+
+@pytest.mark.parametrize("columns", [11, 16, 31])
+def test_the_runs_of_a_sweep_stay_apart(columns):
+    names = [
+        f"{family}_finetuned_on_everything_{rate}_batch64_warmup_cosine_final"
+        for family in ("resnet", "vit")
+        for rate in ("lr0.001", "lr0.003")
+    ]
+    short = short_names(names, columns)
+    assert len(set(short.values())) == len(names)
+    assert max(map(display_width, short.values())) <= columns
+    if columns >= 16:
+        assert all(re.search(r"lr[\d.]+", name)[0] in short[name] for name in names)
+
+
+def test_no_two_names_are_ever_shown_alike(rng):
+    names = {"".join(rng.choice(list("aaaaaaab_"), 40)) for _ in range(300)}
+    short = short_names(names, 11)
+    assert len(set(short.values())) == len(names)
+    assert max(map(display_width, short.values())) <= 11

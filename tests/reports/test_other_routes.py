@@ -44,7 +44,7 @@ def test_scores_get_their_curves_unasked(report, example):
         "metrics/scores", y_true=columns["y_true"], y_score=columns["tree_p"], pos_label="malignant"
     )
     assert {"ROC", "Precision and recall", "Calibration"} <= set(page.drawn)
-    assert f"ROC AUC {roc_auc_score(columns['y_true'], columns['tree_p']):.3f}" in page.prose
+    assert f"AUC {roc_auc_score(columns['y_true'], columns['tree_p']):.3f}" in page.prose
 
 
 @pytest.mark.parametrize(
@@ -74,6 +74,27 @@ def test_select_draws_risk_against_complexity_where_it_is_given(api, report, rng
     assert "Complexity" not in report("select", models=models).drawn
 
 
+def test_metrics_of_unlike_scales_each_keep_their_digits(report):
+    page = report("metrics/regression", y_true=[0, 1000, 2000, 3000], y_pred=[100, 900, 2100, 2900])
+    assert {"MAE 100", "10,000", "0.992"} <= set(page.prose)
+
+
+def test_a_metrics_title_says_its_parameter_and_n_what_it_counts(report):
+    page = report("metrics/regression", y_true=[1, 2, 3], y_pred=[2, 2, 2], metrics=["pinball"], at=0.9)
+    assert "Pinball loss at 0.9" in page.prose
+    assert "On 3 splits" in report("metrics/mean", values=[0.8, 0.9, 0.7], n_train=90, n_test=10).text
+
+
+def test_a_plan_leads_with_what_was_asked_for(report):
+    # 1.96 × 2 / √400, and (1.96 + 0.8416)² / 0.1² + 2 for Student's t.
+    assert "Expect ± 0.196 on 400 rows" in report("plan/validation-size", std=2, n=400).prose
+    assert "You need 787 rows" in report("plan/power", std=1, difference=0.1, power=0.8).prose
+    assert "The chance on 787 rows is 80%" in report("plan/power", std=1, difference=0.1, n=787).prose
+    assert (
+        "A difference of 0.09999 can show on 787 rows" in report("plan/power", std=1, n=787, power=0.8).prose
+    )
+
+
 def test_other_routes_refuse_a_report(api):
-    assert api.send("metrics/mean", {"values": [1, 2]}, "html").status == 422
+    assert api.send("tests/paired-t", {"a": [1, 2], "b": [2, 4]}, "html").status == 422
     assert api.send("checks/tails", {"values": [1, 2]}, "markdown").status == 422

@@ -9,9 +9,10 @@ from evalsure.schemas.decisions import CompareResult, SelectResult
 from evalsure.schemas.gaps import GapsResult
 from evalsure.schemas.gate import GateResult
 from evalsure.schemas.leaderboard import LeaderboardResult
-from evalsure.schemas.metrics import ClassificationResult, ScoresRequest, ScoresResult
+from evalsure.schemas.metrics import ClassificationResult, MetricsResult, ScoresRequest, ScoresResult
+from evalsure.schemas.plan import PowerResult, ValidationSizeResult
 
-# Each of these modules has `build(request, result) -> Page`.
+# Each of these modules has `build(request, result) -> Page`. A result that isn't here takes its parent's.
 _BUILDERS: dict[type[Result], str] = {
     CompareResult: "evalsure.reports.compare.sections",
     GateResult: "evalsure.reports.gate",
@@ -20,6 +21,9 @@ _BUILDERS: dict[type[Result], str] = {
     GapsResult: "evalsure.reports.gaps",
     ClassificationResult: "evalsure.reports.metrics.classification",
     ScoresResult: "evalsure.reports.metrics.scores",
+    MetricsResult: "evalsure.reports.metrics.estimates",
+    ValidationSizeResult: "evalsure.reports.plans",
+    PowerResult: "evalsure.reports.plans",
     TailsResult: "evalsure.reports.tails",
 }
 # And each of these has `to_markdown(result) -> str`.
@@ -30,11 +34,15 @@ _COMMENTS: dict[type[Result], str] = {
 _GATE_COMMENT = re.compile(r"(?:<!doctype html>\n)?<!-- evalsure gate: (pass|fail|inconclusive|none) -->")
 
 
+def _builder(result: type[Result]) -> str | None:
+    return next((_BUILDERS[kind] for kind in result.__mro__ if kind in _BUILDERS), None)
+
+
 def formats(result: type[Result]) -> tuple[str, ...]:
     """The formats besides JSON in which such a result can be shown."""
     if result in _COMMENTS:
         return ("html", "markdown")
-    return ("html",) if result in _BUILDERS else ()
+    return ("html",) if _builder(result) else ()
 
 
 def with_plot_data(request: Request) -> Request:
@@ -45,11 +53,11 @@ def with_plot_data(request: Request) -> Request:
 def render(request: Request, result: Result, format: str) -> str:
     if format == "markdown" and type(result) in _COMMENTS:
         return str(import_module(_COMMENTS[type(result)]).to_markdown(result))
-    if format != "html" or type(result) not in _BUILDERS:
+    if format != "html" or not (builder := _builder(type(result))):
         raise ValueError(f"A {type(result).__name__} has no {format} report.")
     from evalsure.reports.html import to_html
 
-    return to_html(import_module(_BUILDERS[type(result)]).build(request, result))
+    return to_html(import_module(builder).build(request, result))
 
 
 def stated_gate(report: str) -> str | None:

@@ -102,32 +102,5 @@ def left_out(shown: int, total: int, noun: str, order: str = "") -> str:
     return f"Showing {shown:,} of {counted(total, noun)}{f', {order}' if order else ''}."
 
 
-def in_words(identifier: str) -> str:
-    """A metric's name for a heading."""
-    return _METRIC_NAMES.get(identifier, identifier.replace("_", " ").capitalize())
-
-
 def listed(names: Sequence[str]) -> str:
     return ", ".join(dict.fromkeys(names))
-
-
-_METRIC_NAMES = {
-    "brier": "Brier score",
-    "ece": "Calibration error (ECE)",
-    "f1": "F1",
-    "fnr": "False negative rate",
-    "fpr": "False positive rate",
-    "kappa": "Cohen's kappa",
-    "macro_f1": "Macro F1",
-    "mae": "MAE",
-    "mape": "MAPE",
-    "mcc": "MCC",
-    "mse": "MSE",
-    "npv": "Negative predictive value",
-    "r2": "R²",
-    "rmse": "RMSE",
-    "roc_auc": "ROC AUC",
-    "tnr": "True negative rate",
-    "tpr": "True positive rate",
-    "weighted_f1": "Weighted F1",
-}

@@ -12,6 +12,8 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|(?<=www)\
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 # Forges find mentions, issue numbers, emoji and addresses after parsing, so a backslash doesn't stop them.
 _FORGE_SYNTAX = re.compile(r"[@#](?=\S)|:(?=//|[\w+-]+:)|\bGH-(?=\d)", re.IGNORECASE)
+_WORD = re.compile(r"[^\s_/,-]+")
+_GAP = re.compile(r"[\s_/,-]?…[\s_/,…-]*")
 _ZERO_WIDTH_SPACE = "\u200b"
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", _ZERO_WIDTH_SPACE: "&#8203;"})
 
@@ -32,18 +34,37 @@ def shortened(value: object, columns: int) -> str:
 
 
 def short_names(names: Iterable[str], columns: int) -> dict[str, str]:
-    """Each name, shortened. Those that would then look alike show the stretch where they differ."""
+    """Each name, shortened, and no two alike: look-alikes show where they differ, or get a number."""
     short = {name: shortened(name, columns) for name in names}
-    alike = defaultdict(list)
-    for name, text in short.items():
-        alike[text].append(name)
-    for group in (group for group in alike.values() if len(group) > 1):
-        start = max(_shared_length(group) - columns // 4, 0)
-        shared_end = max(_shared_length([name[::-1] for name in group]) - columns // 4, 0)
-        for name in group:
-            stretch = "…" * bool(start) + name[start : len(name) - shared_end] + "…" * bool(shared_end)
-            short[name] = shortened(stretch, columns)
+    if alike := [name for group in _alike(short) for name in group]:
+        short |= {name: shortened(text, columns) for name, text in _own_words(alike).items()}
+    for group in _alike(short):
+        stretches = {name: shortened(text, columns) for name, text in _stretches(group, columns // 4).items()}
+        short |= stretches if {*stretches.values()}.isdisjoint(short.values()) else {}
+    for number, name in enumerate((name for group in _alike(short) for name in group), 1):
+        short[name] = f"{shortened(name, columns - len(str(number)) - 1)}#{number}"
     return short
+
+
+def _alike(short: dict[str, str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for name, text in short.items():
+        groups[text].append(name)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _own_words(names: list[str]) -> dict[str, str]:
+    """Each without the words that all of them have, so that a setting such as `lr0.001` stays whole."""
+    shared = set.intersection(*({*_WORD.findall(name)} for name in names))
+    marked = {name: _WORD.sub(lambda word: "…" if word[0] in shared else word[0], name) for name in names}
+    return {name: _GAP.sub("…", text) for name, text in marked.items()}
+
+
+def _stretches(names: list[str], context: int) -> dict[str, str]:
+    """Each from where they begin to differ to where they stop."""
+    start = max(_shared_length(names) - context, 0)
+    end = max(_shared_length([name[::-1] for name in names]) - context, 0)
+    return {name: "…" * bool(start) + name[start : len(name) - end] + "…" * bool(end) for name in names}
 
 
 def display_width(text: str) -> int:

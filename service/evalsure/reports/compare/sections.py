@@ -19,8 +19,8 @@ _MOST_DIFFERENCES = 24
 def build(request: CompareRequest, result: CompareResult) -> Page:
     headline, tone = wording.headline(result)
     return Page(
-        kind="Model comparison",
-        headline=headline,
+        kind=headline if result.gate else "Model comparison",
+        headline=wording.answer(result.gate, result.held_by) if result.gate else headline,
         tone=tone,
         gate=result.gate or "none",
         summary=result.summary,
@@ -99,7 +99,11 @@ def _differences(result: CompareResult) -> Section:
     return Section(
         "Differences",
         caption,
-        [_difference_plot("Each difference against zero and the margin", lines, shown, result, _margin(result))],
+        [
+            _difference_plot(
+                "Each difference against zero and the margin", lines, shown, result, _margin(result)
+            )
+        ],
         _omissions(len(shown), ordered, order),
         tables.comparison_table(result),
     )
@@ -108,7 +112,7 @@ def _differences(result: CompareResult) -> Section:
 def _slices(result: CompareResult) -> Section:
     ordered, order = tables.ordered_slices(result, _MOST_DIFFERENCES)
     shown = ordered[:_MOST_DIFFERENCES]
-    names = short_names((ranked.model for ranked in result.ranking), 11)
+    names = short_names((ranked.model for ranked in result.ranking), 16)
     lines = [
         Line(
             tables.slice_label(part),
@@ -149,7 +153,9 @@ def _slice_values(result: CompareResult) -> Section:
     floor = next((part.worst_acceptable for part, _ in ordered if part.worst_acceptable is not None), None)
     caption = "The metric within each slice."
     if floor is not None:
-        caption += f" One that is wholly past the limit fails the gate; an undecided one {_undecided(result)}."
+        caption += (
+            f" One that is wholly past the limit fails the gate; an undecided one {_undecided(result)}."
+        )
     forest = Forest(
         lines,
         f"{wording.title(result)} ({wording.direction(result)})",
@@ -166,12 +172,17 @@ def _slice_values(result: CompareResult) -> Section:
 
 
 def _undecided(result: CompareResult) -> str:
-    is_strict = result.slice_rule == "non_inferior" or (result.baseline, result.worst_acceptable) == (None, None)
+    is_strict = result.slice_rule == "non_inferior" or (result.baseline, result.worst_acceptable) == (
+        None,
+        None,
+    )
     return "keeps it from passing" if is_strict else "doesn't"
 
 
 def _floor(floor: float | None, result: CompareResult) -> Limit | None:
-    return None if floor is None else Limit(f"worst acceptable {plain(floor)}", floor, result.higher_is_better)
+    return (
+        None if floor is None else Limit(f"worst acceptable {plain(floor)}", floor, result.higher_is_better)
+    )
 
 
 def _margin(result: CompareResult) -> Limit | None:
@@ -180,7 +191,11 @@ def _margin(result: CompareResult) -> Limit | None:
 
 
 def _difference_plot(
-    description: str, lines: Sequence[Line], shown: Sequence[Comparison], result: CompareResult, margin: Limit | None
+    description: str,
+    lines: Sequence[Line],
+    shown: Sequence[Comparison],
+    result: CompareResult,
+    margin: Limit | None,
 ) -> Plot:
     forest = Forest(
         lines,

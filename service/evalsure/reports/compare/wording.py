@@ -20,6 +20,16 @@ GATES: dict[str, tuple[str, Tone]] = {
     "fail": ("Gate failed", "bad"),
     "inconclusive": ("Gate inconclusive", "unsure"),
 }
+_HOLDS = {
+    "incomplete_run": "a run didn't finish",
+    "label_mismatch": "the labels don't match",
+    "reversed_scores": "the scores look reversed",
+    "threshold_outside": "the threshold misses the scores",
+    "wrong_column": "a column looks like the wrong one",
+    "wide_margin": "the terms are too loose to mean anything",
+    "loose_alpha": "the risk of a false finding is too high",
+    "fragile": "one more row could overturn it",
+}
 _AGAINST_FLOOR = {
     False: Badge("unacceptable", "bad"),
     None: Badge("undecided", "unsure"),
@@ -53,6 +63,14 @@ def headline(result: CompareResult) -> tuple[str, Tone]:
     if result.gate:
         return GATES[result.gate]
     return f"{_leader(result)} (no gate was asked for)", "neutral"
+
+
+def answer(gate: str, held_by: Sequence[str]) -> str:
+    """The gate as the answer to "can I ship it?", for a reader who has never heard of a gate."""
+    if gate != "inconclusive":
+        return "May ship" if gate == "pass" else "Don't ship"
+    cause = _HOLDS.get(held_by[0], f"a warning holds it ({held_by[0]})") if held_by else "the data can't tell"
+    return f"Don't ship yet: {cause}"
 
 
 def held_headline(codes: Sequence[str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evalsure.reports.numbers import Digits, percent
-from evalsure.reports.page import Badge, Column, Page, Row, Section, Table, in_words, left_out, listed
+from evalsure.reports.page import Badge, Column, Page, Row, Section, Table, left_out, listed
 from evalsure.reports.plots.forest import Forest, Line, forest_plot
 from evalsure.reports.text import counted, visible
 from evalsure.schemas.base import Estimate
@@ -11,7 +11,13 @@ from evalsure.schemas.metrics import MetricsRequest, MetricsResult, SliceMetrics
 from evalsure.stats.metrics.registry import METRICS
 
 _MOST_SLICES = 24
-_LEADING = ("accuracy", "roc_auc")
+_LEADING = ("accuracy", "roc_auc", "mae")
+_KNOWN = {name: metric for family in METRICS.values() for name, metric in family.items()}
+
+
+def build(request: MetricsRequest, result: MetricsResult) -> Page:
+    """For a route with no plot of its own."""
+    return metrics_page(request, result, "Metrics", [], None)
 
 
 def metrics_page(
@@ -19,25 +25,27 @@ def metrics_page(
     result: MetricsResult,
     kind: str,
     facts: Sequence[tuple[str, str]],
-    plots: Section,
+    plots: Section | None,
     *more: Section,
 ) -> Page:
     name = next((name for name in _LEADING if name in result.metrics), next(iter(result.metrics)))
     lead, level = result.metrics[name], percent(request.confidence)
-    digits = digits_for([lead])
+    digits, title = digits_for([lead]), _title(name, request)
+    nouns = _nouns(request)
     if lead.value is None:
-        headline, summary = f"{in_words(name)} is undefined", "These rows don't define it."
+        headline, summary = f"{title} is undefined", "These rows don't define it."
     else:
-        headline = f"{in_words(name)} {digits.number(lead.value)}"
-        summary = f"On {counted(result.n, 'row')}, its {level} interval is {digits.interval(lead)}."
+        headline = f"{title} {digits.number(lead.value)}"
+        summary = f"On {counted(result.n, *nouns)}, its {level} interval is {digits.interval(lead)}."
         if lead.lower is None and lead.upper is None:
-            summary = f"On {counted(result.n, 'row')} it has no interval, so it may be far from the truth."
+            summary = f"On {counted(result.n, *nouns)} it has no interval, so it may be far from the truth."
+    slices = [_slices(result, name, title, nouns)] if result.slices else []
     return Page(
         kind=kind,
         headline=headline,
         summary=summary,
-        facts=[("Rows", f"{result.n:,}"), *facts, ("Confidence", level)],
-        sections=[plots, _metrics(result, level), *more, *([_slices(result, name)] if result.slices else [])],
+        facts=[(nouns[1].capitalize(), f"{result.n:,}"), *facts, ("Confidence", level)],
+        sections=[*filter(None, [plots]), _metrics(request, result, level), *more, *slices],
         warnings=result.warnings,
         methods=[
             ("Intervals", listed([estimate.method for estimate in result.metrics.values()])),
@@ -52,12 +60,29 @@ def digits_for(estimates: Sequence[Estimate]) -> Digits:
     return Digits.fitting(estimates, thresholds=(1,))
 
 
-def _metrics(result: MetricsResult, level: str) -> Section:
-    digits = digits_for(list(result.metrics.values()))
+def _nouns(request: MetricsRequest) -> tuple[str, str]:
+    """What the result's `n` counts."""
+    if getattr(request, "queries", None) is not None:
+        return "query", "queries"
+    return ("split", "splits") if getattr(request, "n_test", None) else ("row", "rows")
 
+
+def _title(name: str, request: MetricsRequest) -> str:
+    title = _KNOWN[name].with_at(getattr(request, "at", None)).title if name in _KNOWN else name
+    return title[:1].upper() + title[1:]
+
+
+def _metrics(request: MetricsRequest, result: MetricsResult, level: str) -> Section:
     def row(name: str) -> Row:
         estimate = result.metrics[name]
-        return in_words(name), digits.number(estimate.value), digits.interval(estimate), estimate.method
+        # Each has its own scale: a squared error may be in thousands beside an R² below 1.
+        digits = digits_for([estimate])
+        return (
+            _title(name, request),
+            digits.number(estimate.value),
+            digits.interval(estimate),
+            estimate.method,
+        )
 
     columns = (
         Column("Metric", "name"),
@@ -68,17 +93,15 @@ def _metrics(result: MetricsResult, level: str) -> Section:
     return Section("Metrics", table=Table.of(columns, list(result.metrics), row))
 
 
-def _slices(result: MetricsResult, name: str) -> Section:
+def _slices(result: MetricsResult, name: str, title: str, nouns: tuple[str, str]) -> Section:
     slices, order = result.slices, ""
     if len(slices) > _MOST_SLICES:
-        lower_is_better = any(
-            family[name].higher_is_better is False for family in METRICS.values() if name in family
-        )
-        sign = -1 if lower_is_better else 1
+        is_higher_better = _KNOWN[name].higher_is_better
+        sign = -1 if is_higher_better is False else 1
         slices = sorted(
             slices, key=lambda s: (s.metrics[name].value is None, sign * (s.metrics[name].value or 0))
         )
-        order = "the worst first"
+        order = "the lowest first" if is_higher_better is None else "the worst first"
     digits = digits_for([part.metrics[name] for part in slices])
 
     def label(part: SliceMetrics) -> str:
@@ -93,15 +116,15 @@ def _slices(result: MetricsResult, name: str) -> Section:
             label(part),
             part.metrics[name],
             Badge("has warnings", "unsure") if part.warnings else Badge("", "fine"),
-            counted(part.n, "row"),
+            counted(part.n, *nouns),
         )
         for part in slices[:_MOST_SLICES]
     ]
-    numbers = map(Column, ("Rows", in_words(name), "Interval"))
+    numbers = map(Column, (nouns[1].capitalize(), title, "Interval"))
     return Section(
         "Slices",
-        f"{in_words(name)} within each slice. The JSON result has the other metrics too.",
-        [forest_plot(f"{in_words(name)} within each slice", Forest(lines, in_words(name), digits))],
+        f"{title} within each slice. The JSON result has the other metrics too.",
+        [forest_plot(f"{title} within each slice", Forest(lines, title, digits))],
         left_out(len(lines), len(slices), "slice", order),
         Table.of((Column("Slice", "name"), *numbers, Column("Warnings", "text")), slices, row, order=order),
     )

@@ -15,6 +15,7 @@ from evalsure.reports.text import display_width, short_names
 from evalsure.schemas.base import Estimate
 
 _COLUMN_PIXELS = 7.2
+_STRIP = 28
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def _draw(forest: Forest, figure: Figure, width: int) -> None:
     detailed = any(line.detail for line in lines)
     numbers = [forest.digits.estimate(line.estimate) for line in lines]
     labels = short_names((line.label for line in lines), 32 if wide else 31)
-    details = short_names((line.detail for line in lines), 38 if wide else 48)
+    details = short_names((line.detail for line in lines), 48)
     if wide:
         pitch = 40 if detailed else 32 if len(lines) <= 12 else 24
         longest = max(*map(display_width, labels.values()), 0.88 * max(map(display_width, details.values())))
@@ -61,7 +62,7 @@ def _draw(forest: Forest, figure: Figure, width: int) -> None:
         badges = max(len(line.badge.text) for line in lines) * _COLUMN_PIXELS + 14
         right = min(max(map(len, numbers)) * 6.6, 300) + badges + 22
     else:
-        pitch, left, right, badges = 70 if detailed else 56, 12, 12, 0
+        pitch, left, right, badges = 82 if detailed else 68, 12, 12, 0
     top = 22 if forest.limit else 4
     axes = canvas.add_axes(figure, width, top + pitch * len(lines) + 50, (top, right, 50, left))
     axes.set(ylim=(len(lines), 0), yticks=[])
@@ -73,11 +74,8 @@ def _draw(forest: Forest, figure: Figure, width: int) -> None:
         axes.hlines(guides, *axes.get_xlim(), color="#dfe4ea", linewidth=1, linestyles=":", zorder=1)
 
     def write(x: float, y: float, text: str, size: float, colour: str, align: str = "left") -> None:
-        if not text:
-            return
-        words = figure.text(x / width, 1 - y / height, text, size=size, color=colour, ha=align)
-        if not wide:
-            words.set_bbox(canvas.BACKDROP)
+        if text:
+            figure.text(x / width, 1 - y / height, text, size=size, color=colour, ha=align)
 
     for index, (line, number) in enumerate(zip(lines, numbers, strict=True)):
         y, colour = top + pitch * index, canvas.COLOURS[line.badge.tone]
@@ -88,11 +86,14 @@ def _draw(forest: Forest, figure: Figure, width: int) -> None:
             write(width - badges, baseline, number, 12.5, canvas.INK, "right")
             write(width, baseline, line.badge.text, 12.5, colour, "right")
         else:
-            write(0, y + 16, labels[line.label], 13, canvas.INK)
-            write(width, y + 16, line.badge.text, 12, colour, "right")
-            write(0, y + 31, details[line.detail], 11.5, canvas.MUTED)
-            write(0, y + pitch - 25, number, 11.5, canvas.MUTED)
-        _draw_interval(axes, line, index + (0.5 if wide else 1 - 12 / pitch), unit)
+            # Each interval gets a strip of the scale to itself, so that no word lies across a line.
+            axes.axhspan(index, index + 1 - _STRIP / pitch, color="white", linewidth=0, zorder=1.8)
+            axes.axhline(index + 1, color="#dfe4ea", linewidth=1, zorder=1.9)
+            write(0, y + 20, labels[line.label], 13, canvas.INK)
+            write(width, y + 20, line.badge.text, 12, colour, "right")
+            write(0, y + 35, details[line.detail], 11.5, canvas.MUTED)
+            write(0, y + pitch - _STRIP - 5, number, 11.5, canvas.MUTED)
+        _draw_interval(axes, line, index + (0.5 if wide else 1 - _STRIP / 2 / pitch), unit)
 
 
 def _draw_scale(axes: Axes, forest: Forest) -> float:
