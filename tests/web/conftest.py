@@ -28,3 +28,52 @@ def page(browser):
     yield opened
     context.close()
     assert faults == []
+
+
+class Form:
+    """The page as its user sees it: by labels, and never by the API's names."""
+
+    def __init__(self, page):
+        self.page, self.report = page, page.frame_locator("#report")
+        self.headline = self.report.get_by_role("heading", level=1)
+
+    def open(self, url, question=None, files=None):
+        self.page.goto(url)
+        self.page.get_by_role("link", name=question or "Can I ship it?").click()
+        if files:
+            self.page.set_input_files("#file", files)
+
+    def control(self, label):
+        return self.page.get_by_label(label, exact=True)
+
+    def error(self, label):
+        return self.page.locator(".field", has=self.control(label)).locator(".error")
+
+    def choose(self, choices):
+        for label, choice in choices.items():
+            if isinstance(choice, list):
+                for name in choice:
+                    self.page.get_by_role("group", name=label).get_by_label(name, exact=True).check()
+            elif self.control(label).evaluate("node => node.tagName") == "SELECT":
+                self.control(label).select_option(label=choice)
+            else:
+                self.control(label).fill(choice)
+
+    def unfold(self, section):
+        self.page.locator("summary", has_text=section).click()
+
+    def ask(self, choices=None):
+        self.choose(choices or {})
+        self.page.get_by_role("button", name="Get the answer").click()
+
+    def ask_of_the_example(self, choices=None):
+        self.page.get_by_role("button", name="Load an example").click()
+        self.ask(choices)
+
+
+@pytest.fixture
+def form(page):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=60_000)
+    return Form(page)

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Message, Receive, Scope, Send
 
 from evalsure.routers import OPERATIONS
+from evalsure.server.catalog import catalog
 from evalsure.uploads import has_twin
 from evalsure.uploads.example import ExampleForm, example_form
 
@@ -69,6 +70,11 @@ def asset_mounts() -> list[Mount]:
 @router.api_route("/", methods=["GET", "HEAD"])
 async def web_page() -> Response:
     return HTMLResponse((_WEB / "index.html").read_bytes(), headers=_page_headers())
+
+
+@router.api_route("/static/catalog.json", methods=["GET", "HEAD"])
+def web_catalog() -> Response:
+    return JSONResponse(catalog(), headers=_page_headers())
 
 
 @router.api_route("/docs", methods=["GET", "HEAD"])

@@ -84,7 +84,7 @@ class Layout:
     @cached_property
     def fields(self) -> dict[str, FormField]:
         """The request's fields, with those of its parts in place of the parts."""
-        found = dict(_fields(self.row_model)) | dict(_fields(self.request) if self.parts else ())
+        found = dict(form_fields(self.row_model)) | dict(form_fields(self.request) if self.parts else ())
         found |= {"checks": FormField(Role.JSON, {"description": _CHECKS})} if self.has_checks else {}
         return {name: field for name, field in found.items() if name not in self.parts}
 
@@ -127,18 +127,18 @@ def layout_of(request: type[RequestPart]) -> Layout | None:
 
 @cache
 def option_fields() -> dict[str, FormField]:
-    return dict(_fields(FileOptions))
+    return dict(form_fields(FileOptions))
 
 
 @cache
 def preview_fields() -> tuple[dict[str, FormField], dict[str, FormField]]:
     """The preview's own fields, and the file options that it takes."""
-    return dict(_fields(PreviewOptions)), {
+    return dict(form_fields(PreviewOptions)), {
         name: option_fields()[name] for name in ("source", *READER_OPTIONS)
     }
 
 
-def _fields(model: type[BaseModel]) -> Iterator[tuple[str, FormField]]:
+def form_fields(model: type[BaseModel]) -> Iterator[tuple[str, FormField]]:
     whole = model.model_json_schema()
     markers = per_row_fields(model) if issubclass(model, RequestPart) else {}
     for name, info in model.model_fields.items():

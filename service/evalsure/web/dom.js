@@ -6,3 +6,13 @@ export function element(tag, properties = {}, ...children) {
   node.append(...children);
   return node;
 }
+
+/** Children that stay are not moved, so they keep the focus. */
+export function arrange(parent, children) {
+  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
+  children.forEach((child, at) => parent.children[at] === child || parent.insertBefore(child, parent.children[at] ?? null));
+}
+
+export const capitalised = (text) => text.replace(/^[a-z]/, (letter) => letter.toUpperCase());
+export const inWords = (name) => capitalised(name.replaceAll("_", " "));
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,51 +1,144 @@
-import { asCurl, post } from "./api.js";
-import { choose, chosenColumns, chosenFields, offerColumns, showWhatApplies } from "./choices.js";
-import { byId } from "./dom.js";
-import { clearErrors, showErrors } from "./errors.js";
-import { markColumns, showFiles, showPreview } from "./preview.js";
+// What happens when: every change goes into `work`, and `refresh` draws the page from that.
+
+import { post } from "./api.js";
+import { showCall } from "./curl.js";
+import { byId, element } from "./dom.js";
+import { clearErrors, showErrors, showProblem, translator } from "./errors.js";
+import { draw, fieldsOf, resolve, unfilled } from "./form.js";
+import { recall, remember } from "./memory.js";
+import { markColumns, showFiles } from "./preview.js";
+import { QUESTIONS } from "./questions.js";
 import { showReport } from "./report.js";
+import { EVERY_FILE, READING, addFiles, forgetUnlessAlike, replaceFiles, work } from "./work.js";
 
-const COMPARE = "v1/compare/upload";
-const EXAMPLE = "breast_cancer.csv";
-const EXAMPLE_CHOICES = {
-  metric: "accuracy",
-  y_true: "y_true",
-  models: ["logistic", "forest", "tree"],
-  baseline: "tree",
-  margin: "0.02",
-};
-
-let files = [];
-let reportedFields = "";
 let running = new AbortController();
+let doing = null;
 let afterKey = null;
+let answered = {};
 
 const key = () => byId("key").value.trim();
+const identity = ({ path, fields }) => JSON.stringify([path, fields]);
+const isSameCall = (a, b) => identity(a) === identity(b) && a.files.length === b.files.length && a.files.every(([, file], at) => work.isExample || file === b.files[at][1]);
+
+/** The form as it stands, and the call that it makes. */
+function current() {
+  const { files, used, question, catalog, takesModels } = work;
+  const { route, sections, fixed = [] } = question.ask(work);
+  const which = { name: "which", isOwn: true, words: Object.fromEntries(files.map(({ name }, at) => [at ? name : "", name])) };
+  if (work.value("source")) which.words[EVERY_FILE] = "All of them, as one model's logs";
+  const aboutFiles = [["", ...(!takesModels && files.length > 1 ? [which] : [])], ["Not read right, or a tool's log?", ...READING]];
+  const reading = used.length ? resolve(aboutFiles, catalog.routes.compare, work) : [];
+  const choices = resolve(sections, catalog.routes[route], work);
+  const controls = [...choices, ...reading].flatMap((section) => section.controls);
+  const models = used.filter(({ isTruth }) => !isTruth);
+  const names = takesModels && (used.length > 1 || work.value("source")) && !work.value("model") && !work.loggedModels ? models.map(({ name }) => ["names", name.trim()]) : [];
+  const call = {
+    path: `v1/${route}${used.length ? "/upload" : ""}`,
+    files: used.map(({ file, isTruth }) => [isTruth && used.length > 1 ? "truth" : "file", file]),
+    fields: [...names, ...fixed, ...fieldsOf(controls)],
+    key: key(),
+  };
+  const naming = ["model", "a", "b", "slices"].flatMap(work.value);
+  const theirs = [...["models", "baseline", "slices"].flatMap(work.value), ...work.named, ...naming.flatMap(work.valuesOf)];
+  const translate = translator(controls, catalog, theirs);
+  return { reading, choices, controls, call, translate };
+}
+
+function refresh() {
+  const { question, questionId, used } = work;
+  const { reading, choices, controls, call } = current();
+  const isReady = !question.example || (used.length > 0 && used.every(({ table }) => table));
+  const isChosen = controls.every(({ name, value }) => name !== "holds" || value);
+  document.title = `${question.title} · evalsure`;
+  for (const link of byId("questions").children) link.ariaCurrent = link.hash === `#${questionId}` ? "true" : null;
+  byId("data").hidden = !question.example;
+  showFiles(work, doing === "file", changed);
+  markColumns(controls.filter(({ role, name }) => role?.startsWith("column") || name === "baseline").flatMap(({ value }) => value));
+  draw(byId("reading"), reading);
+  draw(byId("choices"), choices.filter(({ title }) => isChosen || !title));
+  byId("question-title").textContent = question.title;
+  byId("question").hidden = !isReady;
+  byId("call").hidden = !isReady || unfilled(controls).length > 0;
+  showCall(call, work.isExample);
+  byId("run").ariaBusy = doing === "form" ? "true" : null;
+  byId("result").hidden = !isReady || answered.questionId !== questionId;
+  byId("stale").hidden = byId("result").hidden || isSameCall(call, answered.call);
+  if (doing === "form") byId("status").textContent = "Working…";
+  else if (byId("result").hidden || !byId("stale").hidden) byId("status").textContent = "";
+}
+
+function changed() {
+  refresh();
+  remember();
+}
 
 /** Runs one call at a time: a newer one cancels the older, whose answer would be about other input. */
-async function attempt(fallback, work) {
+async function attempt(about, task) {
   running.abort();
   const { signal } = (running = new AbortController());
-  afterKey = null;
+  [doing, afterKey] = [about, null];
   clearErrors();
-  try {
-    await work(signal);
-  } catch (problem) {
-    if (signal.aborted) return;
-    byId("status").textContent = "";
-    if (fallback === "file" && files.length) showFiles(files, "Not read");
-    if (problem.status === 401) askForKey(() => attempt(fallback, work));
-    else showErrors(problem, fallback);
-  } finally {
-    if (!signal.aborted) byId("run").removeAttribute("aria-busy");
+  refresh();
+  const problem = await task(signal).then(() => null, (error) => error);
+  if (signal.aborted) return;
+  doing = null;
+  changed();
+  if (!problem) return;
+  byId("status").textContent = "";
+  if (problem.status === 401) return askForKey(() => attempt(about, task));
+  const { controls, reading, translate } = current();
+  showProblem(problem, about === "file" ? reading.flatMap((section) => section.controls) : controls, translate, about);
+}
+
+async function readFiles(signal) {
+  refresh();
+  const fields = [...fieldsOf(current().reading.flatMap((section) => section.controls)), ["max_values", "1000"]];
+  for (const entry of work.files.filter(({ table }) => !table)) {
+    const response = await post({ path: "v1/preview", files: [["file", entry.file]], fields, key: key() }, signal);
+    entry.table = await response.json();
+    forgetUnlessAlike();
+    refresh();
   }
+}
+
+async function readExample(signal, values) {
+  const { example } = work.question;
+  const content = await (await fetch(`static/${example.file}`, { signal })).blob();
+  replaceFiles([new File([content], example.file)], values ? { values } : example);
+  if (!values) answered = {};
+  await readFiles(signal);
+}
+
+const resume = (signal) => (work.isExample && work.question.example ? readExample(signal, work.values) : readFiles(signal));
+
+function load(files, isAdded) {
+  if (!files.length || !work.question.example) return;
+  if (isAdded) addFiles(files);
+  else replaceFiles(files);
+  answered = {};
+  attempt("file", readFiles);
+}
+
+function ask() {
+  const { questionId } = work;
+  const { controls, call } = current();
+  const faults = unfilled(controls);
+  if (work.used.length > 1 && work.named.includes("")) faults.push({ id: "file", message: "Give each model a name." });
+  clearErrors();
+  if (faults.length) return showErrors(faults);
+  return attempt("form", async (signal) => {
+    const html = await (await post({ ...call, path: `${call.path}?format=html`, key: key() }, signal)).text();
+    answered = { questionId, call };
+    // So that Back from the answer goes to the form, and not off the page.
+    if (!location.hash.endsWith("/answer")) history.pushState(null, "", `#${questionId}/answer`);
+    showReport(html, current().translate);
+  });
 }
 
 function askForKey(retry) {
   afterKey = retry;
   showKeyPanel(true);
-  const message = key() ? "The server refused this key." : "This server needs an API key.";
-  showErrors({ errors: [{ pointer: "/key", message }] });
+  showErrors([{ id: "key", message: key() ? "The server refused this key." : "This server needs an API key." }]);
 }
 
 function showKeyPanel(open) {
@@ -54,87 +147,42 @@ function showKeyPanel(open) {
   byId(open ? "key" : "key-toggle").focus();
 }
 
-async function read(chosen, signal, choices = {}) {
-  files = chosen;
-  for (const id of ["question", "result", "call"]) byId(id).hidden = true;
-  byId("status").textContent = "";
-  showFiles(files, "Reading…");
-  const request = { files: files.slice(0, 1), fields: chosenFields(byId("reading")), key: key(), signal };
-  const table = await (await post("v1/preview", request)).json();
-  showPreview(files, table);
-  offerColumns(table.columns);
-  choose(choices, files);
-  byId("logs").open ||= files.length > 1;
-  byId("question").hidden = byId("call").hidden = false;
-  refresh();
-}
-
-function load(chosen) {
-  if (!chosen.length) return;
-  // What was overridden for one file could make another be misread.
-  if (chosen !== files) for (const control of byId("reading").querySelectorAll("[name]")) control.value = "";
-  attempt("file", (signal) => read(chosen, signal));
-}
-
-async function loadExample(signal) {
-  const content = await (await fetch(`static/${EXAMPLE}`, { signal })).blob();
-  byId("form").reset();
-  await read([new File([content], EXAMPLE)], signal, EXAMPLE_CHOICES);
-}
-
-async function compare(signal) {
-  const fields = chosenFields();
-  byId("run").setAttribute("aria-busy", "true");
-  byId("status").textContent = "Comparing…";
-  const response = await post(`${COMPARE}?format=html`, { files, fields, key: key(), signal });
-  showReport(await response.text());
-  reportedFields = JSON.stringify(fields);
-  refresh();
-}
-
-function refresh() {
-  showWhatApplies(files);
-  markColumns(chosenColumns());
-  const fields = chosenFields();
-  byId("curl").textContent = asCurl(COMPARE, { files, fields, key: key() });
-  byId("copy").textContent = "Copy";
-  byId("stale").hidden = JSON.stringify(fields) === reportedFields;
-  if (!byId("stale").hidden && !byId("run").hasAttribute("aria-busy")) byId("status").textContent = "";
-}
-
-async function copyCurl() {
-  try {
-    await navigator.clipboard.writeText(byId("curl").textContent);
-    byId("copy").textContent = "Copied";
-  } catch {
-    // Browsers keep the clipboard from pages on plain HTTP.
-    getSelection().selectAllChildren(byId("curl"));
-    byId("copy").textContent = document.execCommand("copy") ? "Copied" : "Selected: press Ctrl+C";
-  }
-}
-
-function onSubmit(id, act) {
-  byId(id).addEventListener("submit", (event) => {
-    event.preventDefault();
-    act();
+function on(id, type, act) {
+  byId(id).addEventListener(type, (event) => {
+    if (type === "submit") event.preventDefault();
+    act(event.target);
   });
 }
 
-onSubmit("form", () => byId("question").hidden || attempt("form", compare));
-onSubmit("key-panel", () => {
+on("form", "submit", () => byId("question").hidden || ask());
+on("form", "input", ({ name, value, type }) => {
+  if (!name) return;
+  const field = byId(`field-${encodeURIComponent(name)}`);
+  work.values[name] = type === "checkbox" ? [...field.querySelectorAll(":checked")].map((box) => box.value) : value;
+  // A parameter means something else to each metric.
+  if (name === "metric") delete work.values.at;
+  byId(`${field.id}-error`).textContent = "";
+  field.removeAttribute("aria-invalid");
+  changed();
+});
+on("reading", "change", ({ name }) => {
+  if (name === "which") return;
+  for (const entry of work.files) delete entry.table;
+  attempt("file", readFiles);
+});
+for (const id of ["file", "another"]) {
+  on(id, "change", (input) => {
+    load([...input.files], id === "another");
+    // Choosing the same file again, after editing it, must count as a change.
+    input.value = "";
+  });
+}
+on("example", "click", () => attempt("file", readExample));
+on("key-toggle", "click", () => showKeyPanel(byId("key-panel").hidden));
+on("key-panel", "submit", () => {
   showKeyPanel(false);
   refresh();
   afterKey?.();
-});
-byId("key-toggle").addEventListener("click", () => showKeyPanel(byId("key-panel").hidden));
-byId("example").addEventListener("click", () => attempt("file", loadExample));
-byId("copy").addEventListener("click", copyCurl);
-byId("question").addEventListener("input", refresh);
-byId("reading").addEventListener("change", () => load(files));
-byId("file").addEventListener("change", ({ target }) => {
-  load([...target.files]);
-  // Choosing the same file again, after editing it, must count as a change.
-  target.value = "";
 });
 
 for (const type of ["dragover", "dragleave", "drop"]) {
@@ -142,6 +190,28 @@ for (const type of ["dragover", "dragleave", "drop"]) {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dragging", type === "dragover");
-    if (type === "drop") load([...event.dataTransfer.files]);
+    if (type === "drop") load([...event.dataTransfer.files], Boolean(event.target.closest?.("#adding, #files")));
   });
 }
+
+let shownQuestion = work.questionId;
+const exampleChoices = {};
+addEventListener("popstate", () => {
+  if (shownQuestion === work.questionId) return changed();
+  // The user's own file goes with them from question to question. Each question has an example of its own.
+  if (work.isExample) {
+    exampleChoices[shownQuestion] = work.values;
+    work.values = exampleChoices[work.questionId] ?? { ...work.question.example?.values };
+    work.files = [];
+  }
+  shownQuestion = work.questionId;
+  attempt("file", resume);
+});
+
+for (const [id, { title, about }] of Object.entries(QUESTIONS)) {
+  byId("questions").append(element("a", { href: `#${id}` }, element("strong", {}, title), element("span", {}, about)));
+}
+const lost = recall();
+await attempt("file", resume);
+if (lost.length) byId("file-hint").textContent = `Your choices are kept, but ${lost.join(", ")} was too large to keep. Choose it again.`;
+if (location.hash.endsWith("/answer") && !byId("call").hidden) ask();

@@ -2,24 +2,31 @@
 
 import { byId } from "./dom.js";
 
-const frame = byId("report");
 const fit = new ResizeObserver(([{ target }]) => {
-  requestAnimationFrame(() => (frame.style.height = `${Math.ceil(target.getBoundingClientRect().height)}px`));
+  requestAnimationFrame(() => (byId("report").style.height = `${Math.ceil(target.getBoundingClientRect().height)}px`));
 });
 
-frame.addEventListener("load", () => {
-  fit.disconnect();
-  if (!frame.srcdoc) return;
-  fit.observe(frame.contentDocument.documentElement);
-  byId("status").textContent = frame.contentDocument.querySelector("h1").lastChild.textContent;
-  byId("result-title").focus({ preventScroll: true });
-  byId("result").scrollIntoView();
-});
-
-export function showReport(html) {
+/** Its advice names fields, which `translate` turns into the page's labels. The download stays as it was sent. */
+export function showReport(html, translate) {
   const link = byId("download");
   URL.revokeObjectURL(link.href);
   link.href = URL.createObjectURL(new Blob([html], { type: "text/html" }));
-  byId("result").hidden = false;
-  frame.srcdoc = html;
+  // A new frame each time: a new document in the old one would be a step for the Back button.
+  const frame = Object.assign(byId("report").cloneNode(), { srcdoc: html });
+  frame.addEventListener("load", () => {
+    const report = frame.contentDocument;
+    const headline = report.querySelector("h1").lastChild;
+    for (const advice of report.querySelectorAll(".summary, .reasons li, .warnings span")) advice.textContent = translate(advice.textContent);
+    // "Who leads?" never asks for a gate, so it needs no reminder that there was none.
+    if (html.startsWith("<!doctype html>\n<!-- evalsure gate: none -->")) {
+      report.querySelector(".reasons")?.remove();
+      headline.textContent = headline.textContent.replace(/ \(no gate[^(]*\)$/, "");
+    }
+    fit.disconnect();
+    fit.observe(report.documentElement);
+    byId("status").textContent = headline.textContent;
+    byId("result-title").focus({ preventScroll: true });
+    byId("result").scrollIntoView();
+  });
+  byId("report").replaceWith(frame);
 }
