@@ -108,3 +108,9 @@ def test_on_splits_the_luck_of_two_equals_is_that_of_two_normals_at_the_correcte
     assert result["candidates"][0]["risk"]["standard_error"] == pytest.approx(error)
     assert result["selected_risk"]["value"] == pytest.approx(error / np.sqrt(np.pi), rel=0.02)
     assert "20 splits" in result["summary"]
+    reach = result["selected_risk"]["upper"] - result["candidates"][0]["risk"]["upper"]
+    assert reach == pytest.approx(error * np.sqrt(2 / np.pi), rel=0.02)
+    assert "approximate" in api.warnings(result)
+    assert not api.warnings(api.ok("select", models=models, design="resampling", n_train=95, n_test=5)) & {
+        "approximate"
+    }

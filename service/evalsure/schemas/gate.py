@@ -26,7 +26,9 @@ def _optional(name: str, field: FieldInfo) -> tuple[Any, Any]:
     if name in per_row_fields(CompareRequest):
         # How a column is read depends on the metric of the check that takes it, so it stays as sent.
         schema = TypeAdapter(annotation).json_schema()
-        annotation = Annotated[Mapping[str, Any] if name in _NAMED else Any, WithJsonSchema(_not_null(schema))]
+        annotation = Annotated[
+            Mapping[str, Any] if name in _NAMED else Any, WithJsonSchema(_not_null(schema))
+        ]
     return annotation | None, Field(None, description=field.description)
 
 
@@ -89,7 +91,10 @@ class GateRequest(DecisionRequest, CompareFields):
             if name in ("seed", "n_resamples") or (isinstance(value, str | int | float) and value == usual):
                 continue
             own = [getattr(check, name) for check in self.checks]
-            if not any(name in fields and not _replaces(mine, value) for fields, mine in zip(checks, own, strict=True)):
+            if not any(
+                name in fields and not _replaces(mine, value)
+                for fields, mine in zip(checks, own, strict=True)
+            ):
                 message = (
                     f"No check uses this {name}: each has its own, or has no use for it. Leave it out, or "
                     "move it into the check that it is meant for."
@@ -141,5 +146,5 @@ class GateResult(Result):
     gate: Gate = Field(description="`fail` if any check fails, `pass` if all pass, else `inconclusive`.")
     summary: str = Field(description="How each check came out, and why the first that blocks does.")
     held_by: list[str] = Field(description="The codes of the warnings that hold any check.")
-    inputs: Inputs = Field(description="What was tested. Each check's result has its own columns.")
+    inputs: Inputs = Field(description="What was tested, over all checks. Each check's result has its own.")
     checks: list[CheckResult] = Field(description="In the order of the request.")

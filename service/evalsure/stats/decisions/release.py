@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from evalsure.stats.decisions.gate_summary import GATE_VERBS
 from evalsure.stats.decisions.results import BY_CONCERN, Decision, Gate, Inputs
@@ -73,13 +74,17 @@ def _summary(by_concern: Sequence[CheckOutcome]) -> str:
 
 
 def _inputs(reading: Reading, of_checks: Sequence[Inputs]) -> Inputs:
-    """The class and the threshold are given where all checks that have one agree on it."""
-    labels = {one.pos_label for one in of_checks} - {None}
-    thresholds = {one.threshold for one in of_checks} - {None}
+    """Every column that was read, and whatever else all checks that have it agree on."""
+    columns: dict[str, dict[str, None]] = {}
+    for one in of_checks:
+        for field, read in (one.columns or {}).items():
+            columns.setdefault(field, {}).update(dict.fromkeys(read))
+    agreed: dict[str, Any] = {}
+    for name in ("pos_label", "threshold", "rows_used"):
+        values = {getattr(one, name) for one in of_checks} - {None}
+        agreed[name] = values.pop() if len(values) == 1 else None
     return replace(
-        Inputs.of(reading),
-        pos_label=labels.pop() if len(labels) == 1 else None,
-        threshold=thresholds.pop() if len(thresholds) == 1 else None,
+        Inputs.of(reading), columns={field: list(read) for field, read in columns.items()} or None, **agreed
     )
 
 

@@ -137,6 +137,8 @@ def _one_verdict(findings: Findings, one: Comparison) -> str:
         unsettled = f"{model} looks better, but chance can't quite be ruled out"
     else:
         beyond = f", which is not within {margin}" if findings.margin else ""
+        if findings.relative_margin:
+            beyond = f", and is not shown to be within {margin}"
         shortfall = f"by as much as {number(-worst)}{beyond}" if math.isfinite(worst) else "by any amount"
         unsettled = (
             "The data can't tell which is better, and that doesn't make them equal: "
