@@ -101,8 +101,12 @@ def columns_for(name, rng, n):
     )
     if (parameter := metric.parameter) and parameter.default is None:
         body["at"] = 0.4
-    extras = {"costs": [[0, 1], [3, 0]], "denominators": 1 + rng.random(n)}
-    return body | {"metric": name} | {field: extras[field] for field in metric.reads if field in extras}
+    extras = {"costs": [[0, 1], [3, 0]], "denominators": 1 + rng.random(n), "queries": np.arange(n)}
+    body |= {field: extras[field] for field in (*kind.reads, *metric.reads) if field in extras}
+    if "queries" in body:
+        # A query for each row, each a hit or a miss, so that any slices and design are constant within one.
+        body["y_true" if kind.truth else "values"] = rng.integers(2, size=n)
+    return body | {"metric": name}
 
 
 @pytest.mark.parametrize("name", COMPARABLE)

@@ -23,6 +23,12 @@ from evalsure.stats.metrics.lineup import Lineup, line_up
 from evalsure.stats.reading import UNREAD, Reading
 from evalsure.stats.results import Caveat, Estimate
 
+_OPEN = Caveat(
+    "small_sample",
+    "one side has too few independent rows to bound the gap, given how many slices are looked at. Collect "
+    "more, or merge small slices.",
+)
+
 
 def gaps(
     y_pred: Labels | Floats | None = None,
@@ -70,7 +76,9 @@ def gaps(
         book.note("slices", f"the rows {subject}", _sentences(side, lineup))
         if base is None and side.value is not None and other.value is None:
             book.note("rests", f"all rows but those {subject}", _sentences(other, lineup))
-        entries.append(family.judge(subgroup, side, other))
+        entries.append(gap := family.judge(subgroup, side, other))
+        if gap.difference.value is not None and None in (gap.difference.lower, gap.difference.upper):
+            book.note("gaps", f"the rows {subject}", [_OPEN])
     book.note("slices", "all rows", _sentences(everyone, lineup))
 
     sign = -1 if direction is False else 1

@@ -115,7 +115,7 @@ def _rank_intervals(strengths: Floats, spread: Sandwich, alpha: float) -> tuple[
     gaps = strengths[one] - strengths[other]
     errors = np.sqrt(difference_variances(spread.covariance)[one, other])
     n_groups = np.minimum(spread.effective_groups[one], spread.effective_groups[other])
-    known = (n_groups >= _LEAST_GROUPS) & (errors > 0)
+    known = (n_groups >= _LEAST_GROUPS) & (errors > 0) & (np.abs(gaps) > 1e-9)
     p_values, df = np.ones(len(gaps)), np.minimum(spread.df[one], spread.df[other])
     p_values[known] = 2 * special.stdtr(df[known], -np.abs(gaps[known]) / errors[known])
     shown = np.array(adjust_p_values(p_values, alpha=alpha).significant) & known
