@@ -107,6 +107,38 @@ CELLS = [
         2,
         0.06,
     ),
+    *(
+        _cell(
+            f"{metric}, prevalence 0.1, 400 rows",
+            Classifiers(metric=metric, n=400, error=0.08, shares=_RARE),
+            2,
+            handicap,
+        )
+        for metric, handicap in [
+            ("error", 0.04),
+            ("kappa", 0.04),
+            ("expected_cost", 0.07),
+            ("tpr", 0.15),
+            ("recall", 0.25),
+            ("fnr", 0.1),
+            ("tnr", 0.04),
+            ("fpr", 0.02),
+            ("precision", 0.04),
+            ("npv", 0.12),
+        ]
+    ),
+    *(
+        _cell(
+            f"{metric}, 10 uneven classes, 300 rows",
+            Classifiers(metric=metric, n=300, error=0.15, shares=_TEN_CLASSES),
+            2,
+            0.08,
+        )
+        for metric in ("macro_precision", "macro_recall", "weighted_f1")
+    ),
+    _cell("Brier score, AUC 0.95, 200 rows", Scorers(metric="brier", n=200, auc=0.95), 2, 0.04),
+    _cell("ECE, AUC 0.8, 1,000 rows", Scorers(metric="ece", n=1000, auc=0.8, miscalibration=1.0), 2, 0.15),
+    _cell("MAPE, 100 rows", Regressors(metric="mape", n=100), 2, 0.25),
     _cell("AUC 0.8, 1,000 rows", Scorers(metric="roc_auc", n=1000, auc=0.8), 3, 0.035, easy=True),
     _cell("AUC 0.99, 200 rows", Scorers(metric="roc_auc", n=200, auc=0.99), 2, 0.02),
     _cell(

@@ -32,6 +32,10 @@ class World:
 
     def difference(self, generator: np.random.Generator, handicap: float) -> float:
         """The true value of a model with this handicap, less that of one with none."""
+        return float(np.diff(self.values(generator, handicap))[0])
+
+    def values(self, generator: np.random.Generator, handicap: float) -> Floats:
+        """The true values of a model with no handicap, and of one with this."""
         raise NotImplementedError
 
 
@@ -66,10 +70,11 @@ class Rows(World):
             }
         return arguments | self.columns(generator, handicaps[:, None], luck)
 
-    def difference(self, generator: np.random.Generator, handicap: float) -> float:
+    def values(self, generator: np.random.Generator, handicap: float) -> Floats:
         population = self.draw(generator, np.array([0.0, handicap]), _POPULATION)
         population.pop("weights", None)
-        return compare(**population, baseline="m0").comparisons[0].difference.value or 0.0
+        ranking = compare(**population, baseline="m0").ranking
+        return np.array([entry.estimate.value for entry in sorted(ranking, key=lambda entry: entry.model)])
 
     def _luck(self, generator: np.random.Generator, n_models: int, n: int) -> Floats:
         shared, own = generator.standard_normal(n), generator.standard_normal((n_models, n))
@@ -96,7 +101,8 @@ class Classifiers(Rows):
         mistaken = generator.choice(k, luck.shape, p=shares)
         mistaken = np.where(mistaken == truth, (truth + 1) % k, mistaken)
         predicted = np.where(luck < special.ndtri(self.error + handicaps), mistaken, truth)
-        return {"y_true": Labels.of(truth), "models": _named([Labels.of(one) for one in predicted])}
+        costs = {"costs": np.array([[0.0, 1], [10, 0]])} if self.metric == "expected_cost" else {}
+        return {"y_true": Labels.of(truth), "models": _named([Labels.of(one) for one in predicted]), **costs}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,11 +111,14 @@ class Scorers(Rows):
 
     auc: float
     prevalence: float = 0.5
+    miscalibration: float = 0.0
+    """Above 0, every model's log-odds are too high by a tenth of this, plus this times its handicap."""
 
     def columns(self, generator: np.random.Generator, handicaps: Floats, luck: Floats) -> Arguments:
         truth = generator.random(luck.shape[1]) < self.prevalence
         gap = 2**0.5 * special.ndtri(self.auc - handicaps)
         log_odds = gap * (luck + gap * (truth - 0.5)) + special.logit(self.prevalence)
+        log_odds += self.miscalibration * (0.1 + handicaps)
         return {"y_true": Labels.of(truth), "models": _named(special.expit(log_odds))}
 
 
