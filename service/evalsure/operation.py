@@ -9,7 +9,8 @@ from evalsure.limits import Cost, Limits
 from evalsure.schemas.base import Request, Result
 
 AnyRequest = TypeVar("AnyRequest", bound=Request)
-Handler = Callable[[AnyRequest], object]
+Found = TypeVar("Found")
+Handler = Callable[[AnyRequest], Found]
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Router:
         example: Mapping[str, Any],
         upload_example: Mapping[str, Any] | None = None,
         cost: Callable[[AnyRequest], Cost] | None = None,
-    ) -> Callable[[Handler[AnyRequest]], Handler[AnyRequest]]:
+    ) -> Callable[[Handler[AnyRequest, Found]], Handler[AnyRequest, Found]]:
         """Declare a handler, which takes `request` and returns the dataclass from one call into `stats`.
 
         Its name is the operation id. Its docstring's first line is the summary, and the rest says when
@@ -67,7 +68,7 @@ class Router:
         `upload_example` is a JSON request with per-row data, for the twin's form, where `example` has none.
         """
 
-        def declare(handler: Handler[AnyRequest]) -> Handler[AnyRequest]:
+        def declare(handler: Handler[AnyRequest, Found]) -> Handler[AnyRequest, Found]:
             summary, _, description = inspect.cleandoc(handler.__doc__ or "").partition("\n\n")
             self.operations.append(
                 Operation(

@@ -44,6 +44,7 @@ class _Shape:
     resamples: int
     draws: float
     """What drawing every row once costs."""
+    has_times: bool
 
     @classmethod
     def of(cls, request: MetricsRequest, family: str) -> "_Shape":
@@ -65,13 +66,15 @@ class _Shape:
             passes=1 + len(slices),
             resamples=resamples,
             draws=float(np.clip(np.asarray(request.counts), 1, _PER_LARGE_DRAW).sum()) if by_counts else rows,
+            has_times=request.times is not None,
         )
 
     def cost(self, per_resample: float, *, more: float = 0, numbers: int = 0, classes: int = 0) -> Cost:
         estimates = self.parts * len(self.metrics)
         numbers += estimates * _NUMBERS_PER_ESTIMATE
         work = len(self.metrics) * (_PER_INTERVAL + (self.parts - 1) * _PER_SLICE_INTERVAL)
-        work *= 3 if self.resamples else 1
+        # With times, each interval also estimates a long-run variance.
+        work *= (3 if self.resamples else 1) * (4 if self.has_times else 1)
         work += (1 + len(self.metrics)) * self.passes * self.rows * _PER_ROW
         work += self.resamples * estimates * _PER_REPLICATE
         total = work + self.resamples * per_resample + more + numbers * _PER_NUMBER

@@ -152,7 +152,7 @@ class _Output:
         self.is_closing, self.is_request_complete = transport.is_closing, False
 
     def write(self, data: bytes) -> None:
-        """The head goes with the first of the body: a second packet would cost a tenth of a small request."""
+        """The head goes with the first of the body: a second packet would cost a system call."""
         if self._holds_head and not data.startswith(b"HTTP/1.1 100 "):
             self._holds_head, self._head = False, data
         else:
