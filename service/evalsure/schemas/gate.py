@@ -26,9 +26,7 @@ def _optional(name: str, field: FieldInfo) -> tuple[Any, Any]:
     if name in per_row_fields(CompareRequest):
         # How a column is read depends on the metric of the check that takes it, so it stays as sent.
         schema = TypeAdapter(annotation).json_schema()
-        annotation = Annotated[
-            Mapping[str, Any] if name in _NAMED else Any, WithJsonSchema(_not_null(schema))
-        ]
+        annotation = Annotated[dict[str, Any] if name in _NAMED else Any, WithJsonSchema(_not_null(schema))]
     return annotation | None, Field(None, description=field.description)
 
 

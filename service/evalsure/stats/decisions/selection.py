@@ -25,9 +25,9 @@ from evalsure.stats.results import Caveat, Caveats, Estimate
 _REPEATED = 2.5
 _REPEATED_SPLITS = Caveat(
     "approximate",
-    "Repeating splits narrows the intervals, though the data is the same. That is sound for a stable learner, "
-    "but for an unstable one, such as a nearest neighbour, they are a little too narrow. Then confirm the "
-    "winner on held-out data.",
+    "Repeating splits narrows the intervals, though the data is the same. That is sound for a stable "
+    "learner, but for an unstable one, such as a nearest neighbour, they are a little too narrow. Then "
+    "confirm the winner on held-out data.",
 )
 
 
