@@ -132,3 +132,9 @@ def test_the_manuals_example_gives_its_summary(api):
     page = (Path(__file__).parents[2] / "docs" / "subgroups.md").read_text("utf-8")
     body = json.loads(page.split("-d '")[1].split("'")[0])
     assert api.ok("gaps", **body)["summary"] in page.replace("\n> ", " ")
+
+
+def test_the_truth_sent_as_the_prediction_holds_the_gate():
+    file = {("file", "rows.csv"): "y_true,part\n" + "1,a\n1,b\n0,a\n" * 100}
+    result = ok("gaps", file, metric="recall", y_pred="y_true", slices="part", max_gap=0.1)
+    assert (result["held_by"], result["inputs"]["pos_label"]) == (["wrong_column"], 1)

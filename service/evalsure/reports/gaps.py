@@ -1,5 +1,6 @@
 """The HTML report of the gaps between subgroups."""
 
+from evalsure.reports.inputs import input_facts
 from evalsure.reports.numbers import Digits, p_value, percent, plain
 from evalsure.reports.page import Badge, Column, Page, Row, Section, Table, Tone, left_out, listed
 from evalsure.reports.plots.forest import Forest, Limit, Line, forest_plot
@@ -37,6 +38,7 @@ def build(request: GapsRequest, result: GapsResult) -> Page:
         ],
         seed=request.seed,
         gate=result.gate or "none",
+        inputs=input_facts(result.inputs),
     )
 
 
@@ -98,7 +100,9 @@ def _gaps(request: GapsRequest, result: GapsResult, title: str, own: Digits) -> 
         for gap in (result.gaps[at] for at in drawn)
     ]
     against = "all other rows" if result.reference is None else shortened(result.reference, 24)
-    worst = None if limit is None else Limit("max_gap", limit if is_loss else -limit, not is_loss)
+    worst = (
+        None if limit is None else Limit("max_gap", limit if is_loss else -limit, not is_loss, both_ways=True)
+    )
     forest = Forest(lines, f"Slice minus {against}", digits, zero=True, limit=worst)
     columns = (
         Column("Slice", "name"),

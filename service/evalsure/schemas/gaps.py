@@ -7,7 +7,7 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 from evalsure.schemas.base import Estimate, Result, ResultPart
 from evalsure.schemas.columns import PerRow, Slices, ValueColumn
 from evalsure.schemas.compared import MeasuredData, prediction_kind
-from evalsure.schemas.decisions import Codes, DecisionRequest, Gate
+from evalsure.schemas.decisions import Codes, DecisionRequest, Gate, Inputs
 from evalsure.schemas.designs import EffectiveN
 from evalsure.schemas.forms import OneOf
 from evalsure.schemas.scalars import LABEL_SCHEMA, Flag, Positive, Probability, ResultLabel, read_label
@@ -74,6 +74,7 @@ class GapsResult(Result):
         "to be beyond, else `inconclusive`."
     )
     held_by: list[str] = Field(description="The codes of the warnings that kept the gate from passing.")
+    inputs: Inputs = Field(description="What was tested.")
     metric: str = Field(description="What was measured.")
     higher_is_better: bool | None = Field(description="Null for a metric with no direction.")
     n: int = Field(description="The number of rows.")

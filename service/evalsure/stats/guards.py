@@ -64,6 +64,20 @@ UNSEEN_CROSSINGS = 0.5
 """Tuned ("only new delays"). At a critical value c, this many times c² more rows are taken to pass one
 model's cut-off and not the other's."""
 
+BORROWED_UNITS = 100
+"""Tuned ("lognormal, 40 slices of 10"). A few unbounded rows that missed the long tail look too sure. So in a
+gap, the other side's variance counts as much as this many of a side's own units, if that widens it."""
+
+RATING_SKEW = 0.5
+"""Tuned ("2 models 500 points apart, 600 battles on 30 prompts"). The share of its groups' skewness that a
+rating allows for. The log-odds scale takes out the rest."""
+
+FEW_BATTLES = 10
+"""Tuned ("5 models, 30 battles"). A model with fewer effective battles than this warns."""
+
+FEW_HITS = 5
+"""Tuned ("35 at 99.5% against 2,000"). With fewer hits or misses on a side, Newcombe's interval warns."""
+
 NORMAL_SKEW_ERROR = math.sqrt(6)
 """Derived. The standard error of the skewness of a mean of n normal values is this over n."""
 

@@ -34,6 +34,12 @@ class Limit:
     label: str
     value: float
     bad_below: bool
+    both_ways: bool = False
+    """Whether its mirror image about 0 is a limit too."""
+
+    @property
+    def edges(self) -> list[tuple[float, bool]]:
+        return [(self.value, self.bad_below), (-self.value, not self.bad_below)][: 1 + self.both_ways]
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,7 @@ def _draw(forest: Forest, figure: Figure, width: int) -> None:
 
 
 def _draw_scale(axes: Axes, forest: Forest) -> float:
-    marks = [*([0.0] if forest.zero else []), *([forest.limit.value] if forest.limit else [])]
+    marks = [*([0.0] if forest.zero else []), *(at for at, _ in (forest.limit.edges if forest.limit else []))]
     estimates = [line.estimate for line in forest.lines]
     ends = [end for each in estimates for end in (each.lower, each.value, each.upper) if end is not None]
     unit, suffix = canvas.drawing_unit(ends + marks)
@@ -111,9 +117,12 @@ def _draw_scale(axes: Axes, forest: Forest) -> float:
     if forest.zero:
         axes.axvline(0, color=canvas.INK, linewidth=1, zorder=1.5)
     if limit := forest.limit:
+        for edge, bad_below in limit.edges:
+            axes.axvspan(
+                low if bad_below else high, edge / unit, color=canvas.ORANGE, alpha=0.07, linewidth=0
+            )
+            axes.axvline(edge / unit, color=canvas.ORANGE, linewidth=1, dashes=(4, 3), zorder=1.5)
         at = limit.value / unit
-        axes.axvspan(low if limit.bad_below else high, at, color=canvas.ORANGE, alpha=0.07, linewidth=0)
-        axes.axvline(at, color=canvas.ORANGE, linewidth=1, dashes=(4, 3), zorder=1.5)
         # Centred on its line, unless that would run off a narrow figure.
         narrow = axes.bbox.x0 < 40
         align = ("left", "center", "right")[int(3 * (at - low) / (high - low)) if narrow else 1]

@@ -106,12 +106,7 @@ def compare(
         gate=ruling.gate,
         gate_reasons=ruling.reasons,
         held_by=ruling.held_by,
-        inputs=replace(
-            Inputs.of(reading),
-            pos_label=_positive_label(given | {"metric": metric}),
-            threshold=threshold,
-            thresholds=columns.get("thresholds"),
-        ),
+        inputs=inputs_of(reading, columns | {"metric": metric}),
         critical_difference=critical_difference(len(models), lineup.sample.n, alpha) if has_ranks else None,
         seed=seed,
     )
@@ -148,12 +143,14 @@ def _find_sequentially(lineup: Lineup, terms: Terms, noticed: Caveats, span: tup
     return findings
 
 
-def _positive_label(fields: Mapping[str, Any]) -> Label | None:
-    if "pos_label" in idle_data(fields):
-        return None
-    return (
-        Classes(fields["y_true"].names).positive(None) if "pos_label" not in fields else fields["pos_label"]
-    )
+def inputs_of(reading: Reading, fields: Mapping[str, Any]) -> Inputs:
+    """`fields` are those of `line_up`."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    positive = None if "pos_label" in idle_data(given) else given.get("pos_label")
+    if "pos_label" not in (*idle_data(given), *given):
+        positive = Classes(given["y_true"].names).positive(None)
+    cuts = {name: given.get(name) for name in ("threshold", "thresholds")}
+    return replace(Inputs.of(reading), pos_label=positive, **cuts)
 
 
 def _doubts_from_models(codes: frozenset[str], terms: Terms) -> frozenset[str]:

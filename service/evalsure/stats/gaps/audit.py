@@ -9,6 +9,7 @@ import numpy as np
 
 from evalsure.stats.arrays import Floats
 from evalsure.stats.decisions.caveats import CaveatBook
+from evalsure.stats.decisions.comparison import inputs_of
 from evalsure.stats.decisions.results import Gate
 from evalsure.stats.errors import Fault, InvalidInputError
 from evalsure.stats.gaps.mover import Difference
@@ -98,6 +99,7 @@ def gaps(
         gaps=entries,
         gate="inconclusive" if held_by else gate,
         held_by=held_by,
+        inputs=inputs_of(reading, columns | {"metric": metric}),
         warnings=warnings,
     )
     return Gaps(**vars(findings), summary=summarise(findings, lineup.metric.title, causes))

@@ -10,12 +10,10 @@ from scipy import special
 from evalsure.stats.arrays import Flags, Floats, unit_scale
 from evalsure.stats.bounds.search import smallest_whole
 from evalsure.stats.gaps.sides import Side
+from evalsure.stats.guards import BORROWED_UNITS
 from evalsure.stats.intervals.jackknife import t_critical
 from evalsure.stats.samples import Spread
 
-# Tuned ("lognormal, 40 slices of 10"). Where nothing bounds a row, the other side's variance counts as much
-# as this many of a side's own units, if it is the larger: a few rows that missed the long tail look too sure.
-_BORROWED_UNITS = 100
 # The p-value is interpolated between intervals whose normal critical values are this many to the family's.
 _LEVELS = 8
 _MOST_Z = 15.0
@@ -118,7 +116,7 @@ def _own_reach(side: Side, other: Side, tail: float, upward: bool) -> float:
     reach = side.reaches(tail)[upward]
     if any(side.steps) and side.steps[upward] < math.inf:
         return reach
-    borrowed = _BORROWED_UNITS / (_BORROWED_UNITS + side.units)
+    borrowed = BORROWED_UNITS / (BORROWED_UNITS + side.units)
     as_the_other = other.error * math.sqrt(borrowed * other.units / side.units)
     error = math.hypot(side.error * math.sqrt(1 - borrowed), as_the_other)
     return max(reach, t_critical(max(side.units - 1, 1.0), tail) * error)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evalsure.stats.decisions.results import Gate
+from evalsure.stats.decisions.results import Gate, Inputs
 from evalsure.stats.labels import Label
 from evalsure.stats.results import Caveats, Estimate
 
@@ -34,6 +34,7 @@ class Findings:
     gaps: list[Gap]
     gate: Gate | None
     held_by: tuple[str, ...]
+    inputs: Inputs
     warnings: Caveats
 
     @property

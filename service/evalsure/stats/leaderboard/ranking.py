@@ -9,7 +9,7 @@ from scipy import special
 from evalsure.stats.arrays import Floats, Ints
 from evalsure.stats.decisions.wording import counted, names, with_interval
 from evalsure.stats.errors import list_some, named
-from evalsure.stats.guards import FEW_GROUPS
+from evalsure.stats.guards import FEW_BATTLES, FEW_GROUPS
 from evalsure.stats.intervals.skewed import skew_corrected_reach
 from evalsure.stats.labels import Labels
 from evalsure.stats.leaderboard.battles import Battles, by_model
@@ -22,7 +22,6 @@ from evalsure.stats.significance.adjust import adjust_p_values
 
 MEAN_RATING = 1000.0
 POINTS_PER_LOG_ODDS = 400 / math.log(10)
-FEW_BATTLES = 10
 # With fewer effective groups than this, nearly all that is known comes from one, and nothing shows its error.
 _LEAST_GROUPS = 1.5
 

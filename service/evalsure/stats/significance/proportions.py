@@ -7,6 +7,7 @@ import numpy as np
 
 from evalsure.stats.arrays import Floats, reject_where
 from evalsure.stats.errors import InvalidInputError
+from evalsure.stats.guards import FEW_HITS
 from evalsure.stats.intervals.binomial import clopper_pearson, wilson
 from evalsure.stats.results import Caveat, Caveats, Estimate
 from evalsure.stats.samples import check_counts
@@ -15,13 +16,12 @@ from evalsure.stats.significance.evidence import Alternative, Evidence, Question
 
 MAX_EXACT_SPREAD = 10_000
 """Past this standard deviation of a's hits, the normal curve stands in for their distribution."""
-_FEW_EVENTS = 5
 # As in R: tables whose probabilities differ by less than this share are equally extreme.
 _TIED = 1e-7
 
 _FEW = Caveat(
     "small_sample",
-    f"A side has fewer than {_FEW_EVENTS} hits or misses, where the interval of the difference may be too "
+    f"A side has fewer than {FEW_HITS} hits or misses, where the interval of the difference may be too "
     "narrow. The p-value is still exact: go by that, or collect more rows.",
 )
 _BORDERLINE = Caveat(
@@ -62,7 +62,7 @@ def proportions_test(
     upper = min(value + math.hypot(highs[0] - rates[0], rates[1] - lows[1]), 1.0)
     method, p_value = _fisher(hits_a, misses_a, hits_b, misses_b, question)
     excludes_zero = {"two-sided": lower > 0 or upper < 0, "greater": lower > 0, "less": upper < 0}
-    warnings: Caveats = (_FEW,) if min(map(min, counts)) < _FEW_EVENTS else ()
+    warnings: Caveats = (_FEW,) if min(map(min, counts)) < FEW_HITS else ()
     if excludes_zero[alternative] != (p_value <= alpha):
         warnings += (_BORDERLINE,)
     rate_a, rate_b = (
