@@ -1,0 +1,59 @@
+"""The same question gets the same verdict, however it is put."""
+
+import numpy as np
+import pytest
+
+GATED = {"baseline": "old"}
+
+
+def verdict(api, **body):
+    result = api.ok("compare", **body, **GATED)
+    (found,) = result["comparisons"]
+    return result["gate"], found["verdict"], pytest.approx(found["p_adjusted"])
+
+
+@pytest.mark.parametrize("margin", [0, 0.03])
+def test_right_and_wrong_on_any_scale_in_any_form(api, rng, margin):
+    seen = set()
+    for wins, losses in [(12, 4), *rng.integers(0, 22, (25, 2))]:
+        order = rng.permutation(200)
+        new, old = (
+            np.repeat(cells, [wins, losses, 30, 170 - wins - losses])[order]
+            for cells in ([1, 0, 0, 1], [0, 1, 0, 1])
+        )
+        scores, truth = {"models": {"new": new, "old": old}, "higher_is_better": True}, np.ones(200, int)
+        expected = verdict(api, **scores, margin=margin)
+        seen.add(expected[1])
+        for low, high in ((0, 100), (-1, 1)):
+            models = {name: np.where(column, high, low) for name, column in scores["models"].items()}
+            assert (
+                verdict(api, models=models, higher_is_better=True, margin=margin * (high - low)) == expected
+            )
+        assert verdict(api, **scores, margin=margin, groups=order) == expected
+        assert verdict(api, **scores, margin=margin, low=0, high=1) == expected
+        assert verdict(api, **scores, margin=margin, tasks=truth) == expected
+        for metric in ("accuracy", "error", "brier"):
+            assert (
+                verdict(api, models=scores["models"], y_true=truth, metric=metric, margin=margin) == expected
+            )
+    assert seen >= {"better", "inconclusive"}
+
+
+@pytest.mark.parametrize("design", ["", "weights", "groups", "times"])
+def test_mse_rmse_and_r2_at_a_margin_of_0(api, rng, design):
+    seen = set()
+    for n in rng.integers(8, 120, 20):
+        truth = rng.normal(0, 3, n)
+        models = {"new": rng.normal(truth, rng.uniform(0.6, 1.5)), "old": rng.normal(truth)}
+        columns = {"weights": rng.random(n), "groups": np.arange(n) // 2, "times": np.arange(n)}
+        body = {"y_true": truth, "models": models} | {name: columns[name] for name in design.split()}
+        expected = verdict(api, **body, metric="mse")
+        seen.add(expected[1])
+        assert verdict(api, **body, metric="rmse") == verdict(api, **body, metric="r2") == expected
+    assert len(seen) > 1
+
+
+def test_one_rare_loss_among_zeros_is_not_a_two_valued_scale(api):
+    result = api.ok("metrics/mean", values=[0, 3.7], counts=[99, 1])
+    assert result["metrics"]["mean"]["method"] == "skew_corrected_t"
+    assert "small_sample" in api.warnings(result)
