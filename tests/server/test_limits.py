@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from evalsure.limits import Limits
+from evalsure.server.settings import Settings
 from tests.servers import LiveServer
 
 PAIRED_T = "/v1/tests/paired-t"
@@ -35,7 +37,9 @@ def test_the_defaults_are_shown(client):
         "deadline_seconds": 120,
         "worker_memory_mb": 4096,
     }
-    assert expected.items() <= client.get("/v1/limits").json().items()
+    assert expected.items() <= Limits().model_dump().items()
+    # In a small container, those of memory are lower.
+    assert client.get("/v1/limits").json() == Settings(workers=1).limits.model_dump()
 
 
 def test_a_setting_is_shown_but_no_secret(tight):
