@@ -39,8 +39,19 @@ def test_a_default_goes_only_to_the_checks_that_can_use_it(api):
         {"models": latency, "relative_margin": 0.1},
         {"metric": "mse", "margin": 0},
     ]
-    defaults = {"threshold": 0.5, "pos_label": 1, "margin": 0.1, "higher_is_better": False, "slice_margin": 0.3}
-    taken = ["y_true pos_label margin", "y_true threshold pos_label margin slice_margin", "higher_is_better", "y_true"]
+    defaults = {
+        "threshold": 0.5,
+        "pos_label": 1,
+        "margin": 0.1,
+        "higher_is_better": False,
+        "slice_margin": 0.3,
+    }
+    taken = [
+        "y_true pos_label margin",
+        "y_true threshold pos_label margin slice_margin",
+        "higher_is_better",
+        "y_true",
+    ]
     checks = [{"name": str(index), **fields} for index, fields in enumerate(own)]
     result = api.ok("gate", **SHARED, **defaults, checks=checks)
     for check, fields, names in zip(result["checks"], own, taken, strict=True):
@@ -92,3 +103,8 @@ def test_a_report_puts_what_blocks_first_and_keeps_names_as_text(api, format):
     lines = page[page.index("Needs") :]
     assert lines.index("check fail") < lines.index("check inconclusive") < lines.index("check pass")
     assert "<script>" not in page
+
+
+def test_a_checks_models_come_under_the_limit(api):
+    check = {"name": "wide", "models": {f"m{index}": [0] for index in range(1001)}}
+    assert "max_models" in api.refused("gate", 413, baseline="m0", checks=[check])["detail"]

@@ -131,9 +131,11 @@ def _read(job: Job, limits: Limits) -> tuple[object, uploads.Upload | None]:
 
 
 def validate(operation: Operation, body: object, limits: Limits) -> Request:
-    for field in _fields_of_names(operation.request):
-        if isinstance(body, dict) and isinstance(body.get(field), dict):
-            _check_names(field, body[field], limits)
+    checks = body.get("checks") if isinstance(body, dict) else None
+    for part in (body, *(checks if isinstance(checks, list) else ())):
+        for field in _fields_of_names(operation.request):
+            if isinstance(part, dict) and isinstance(part.get(field), dict):
+                _check_names(field, part[field], limits)
     try:
         return operation.request.model_validate(body)
     except ValidationError as error:

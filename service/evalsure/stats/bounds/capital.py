@@ -71,7 +71,7 @@ def log_capitals(
 
 
 def _bets(shares: Floats, log_level: float, horizons: Floats | float) -> Floats:
-    return np.sqrt(2 * log_level / (horizons * _predicted_variances(shares)))
+    return np.asarray(np.sqrt(2 * log_level / (horizons * _predicted_variances(shares))))
 
 
 def _predicted_variances(shares: Floats) -> Floats:

@@ -62,7 +62,7 @@ class _Pairs:
             return
         leads, critical = self._screen()
         least = -_LEAST_SHARE * float(special.ndtri(self.family.alpha_each / 2))
-        for loser in np.flatnonzero((leads > least).any(axis=0) & ~self.beats.any(axis=0)):
+        for loser in np.flatnonzero((leads > least).any(axis=0) & ~self.beats.any(axis=0)).tolist():
             rivals = np.argsort(-leads[:, loser], kind="stable")[: TESTS_PER_MODEL // 2]
             any(self.differ(rival, loser) for rival in rivals if leads[rival, loser] > least)
         if every_rank:
@@ -130,4 +130,4 @@ def best_set(lineup: Lineup, ranked: Sequence[str], terms: Terms) -> list[str]:
     """The models that no other is shown to beat."""
     pairs = _Pairs(lineup, ranked, terms, {}, 1)
     pairs.settle(every_rank=False)
-    return [name for name, is_beaten in zip(pairs.names, pairs.beats.any(axis=0), strict=True) if not is_beaten]
+    return [name for place, name in enumerate(pairs.names) if not pairs.beats[:, place].any()]

@@ -60,7 +60,7 @@ class _Table:
 
     @cached_property
     def is_foreign(self) -> Flags:
-        return (self.predicted_rows > 0) & (self.true_rows == 0)
+        return np.asarray((self.predicted_rows > 0) & (self.true_rows == 0))
 
     @cached_property
     def n_classes(self) -> int:

@@ -1,5 +1,6 @@
 """Scores that point the wrong way, and a threshold that belongs to another scale."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -49,13 +50,13 @@ def _may_be_reversed(positive: Flags, scores: Floats) -> bool:
     negatives.sort()
     below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
     lead = float(below.mean()) / (2 * len(negatives)) - 0.5
-    return lead <= _CLEARLY_ABOVE_HALF * ((1 / len(positives) + 1 / len(negatives)) / 12) ** 0.5
+    return lead <= _CLEARLY_ABOVE_HALF * math.sqrt((1 / len(positives) + 1 / len(negatives)) / 12)
 
 
 def _reversed_scores(
     positive: Flags, models: Mapping[str, Floats], sample: Sample, pos_label: Label, alpha: float
 ) -> Caveats:
-    found = {}
+    found: dict[str, float] = {}
     for model, scores in models.items():
         if (sample.counts is None and sample.weights is None) and not _may_be_reversed(positive, scores):
             continue
