@@ -144,3 +144,12 @@ def test_a_comparison_loads_only_what_it_needs():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert (done.returncode, "numpy" in loaded) == (0, True)
     assert not loaded & {"fastapi", "httpx", "matplotlib", "pandas.core", "scipy.optimize", "scipy.stats"}
+
+
+@pytest.mark.parametrize("format", ["table", "json", "html", "gate"])
+def test_any_route_s_gate_sets_the_code(evalsure, format):
+    words = ["gaps", CANCER, "--metric", "accuracy", "--slices", "forest", "--format", format, "--max-gap"]
+    assert [evalsure(*words, gap, "--y-pred", "tree").exit_code for gap in (0.3, 0.01)] == [0, 3]
+    held = evalsure(*words, 0.3, "--y-pred", "tree_p")
+    assert held.exit_code == 3
+    assert format != "table" or held.stdout.startswith("Gate inconclusive: held by label_mismatch")

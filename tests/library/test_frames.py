@@ -125,3 +125,20 @@ def test_a_gate_s_checks_take_what_compare_takes(caller, cancer):
     assert [each.result for each in result.checks] == [caller.compare(**shared, **c) for c in checks.values()]
     with pytest.raises(ValueError, match="different orders"):
         caller.gate(**shared, checks=[{"name": "a", "metric": "mae", "models": scores.sort_values("tree_p")}])
+
+
+def test_nan_is_a_blank_where_a_field_allows_blanks(caller):
+    rows = pd.DataFrame(
+        {"query": list("aaabb"), "relevance": [1, 1, 0, 1, 0], "score": [0.9, None, 0.5, 1, 0]}
+    )
+    question = {"queries": rows["query"], "y_true": rows.relevance}
+    result = caller.ranking_metrics(y_score=rows.score, metrics=["recall_at_k"], **question)
+    assert result.metrics["recall_at_k"].value == 0.75
+    models = {"one": rows.score.astype("Float32")}
+    assert caller.compare(models=models, metric="recall_at_k", worst_acceptable=0.1, **question).n == 2
+
+
+def test_a_series_gives_numbers_by_name(caller):
+    weights = pd.Series({"x": 3, "y": 1})
+    result = caller.mean_metric(values=[1, 3, 5, 7], tasks=list("xxyy"), task_weights=weights)
+    assert result.metrics["mean"].value == 3

@@ -85,8 +85,8 @@ def test_slips_in_calling_are_python_s_usual_errors():
         evalsure.mean_metric([1, 2])
     with pytest.raises(AttributeError, match="comapre"):
         _ = evalsure.comapre
-    with pytest.raises(evalsure.ProblemError, match="no format 'html'"):
-        evalsure.mean_metric.report(values=[1, 2])
+    with pytest.raises(evalsure.ProblemError, match="no format 'pdf'"):
+        evalsure.mean_metric.report("pdf", values=[1, 2])
 
 
 def test_a_function_can_go_to_another_process():

@@ -24,7 +24,7 @@ def test_every_result_has_every_view(operation):
     result = getattr(evalsure, operation.id)(**operation.example)
     assert repr(result).startswith(f"{operation.result.__name__}(")
     assert len(repr(result)) < 400 + len(getattr(result, "summary", ""))
-    assert re.search(r"<(p|table)>", result._repr_html_())
+    assert re.search(r"<(p|table)\b", result._repr_html_())
     assert not result.to_frame().empty
     numbers = result.flat_metrics()
     assert numbers

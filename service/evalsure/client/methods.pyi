@@ -11,11 +11,13 @@ class Methods(Connection):
     select = functions.select
     gate = functions.gate
     leaderboard = functions.leaderboard
+    gaps = functions.gaps
     classification_metrics = functions.classification_metrics
     score_metrics = functions.score_metrics
     probability_metrics = functions.probability_metrics
     regression_metrics = functions.regression_metrics
     mean_metric = functions.mean_metric
+    ranking_metrics = functions.ranking_metrics
     sign_test = functions.sign_test
     paired_t_test = functions.paired_t_test
     welch_test = functions.welch_test

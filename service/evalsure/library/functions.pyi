@@ -19,6 +19,9 @@ from evalsure.schemas.checks import (
 from evalsure.schemas.decisions import (
     CompareResult, SelectResult
 )
+from evalsure.schemas.gaps import (
+    GapsResult
+)
 from evalsure.schemas.gate import (
     GateResult
 )
@@ -30,6 +33,9 @@ from evalsure.schemas.metrics import (
 )
 from evalsure.schemas.plan import (
     PowerResult, ValidationSizeResult
+)
+from evalsure.schemas.ranking import (
+    RankingResult
 )
 from evalsure.schemas.resample import (
     SplitsResult
@@ -50,31 +56,78 @@ class _Options1(TypedDict, total=False):
     delimiter: Label | Number | None
     encoding: Label | Number | None
     header_row: Integer | None
+    max_values: Integer | None
+    na_values: Named | None
+    records: Label | Number | None
     sheet: Label | Number | None
+    source: Literal["lm-eval", "inspect", "promptfoo", "cv_results", "trec"] | None
 
-class _Options2(_Options1, total=False):
+class _Options2(TypedDict, total=False):
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    decimal: Literal[".", ","] | None
+    delimiter: Label | Number | None
+    encoding: Label | Number | None
     file: Files | None
-    missing: Literal["error", "drop"] | None
+    header_row: Integer | None
+    missing: Literal["error", "drop", "fill"] | None
+    na_values: Named | None
+    records: Label | Number | None
+    sheet: Label | Number | None
     value_map: Named | None
     where: Named | None
 
-class _Options3(_Options1, total=False):
+class _Options3(TypedDict, total=False):
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    decimal: Literal[".", ","] | None
+    delimiter: Label | Number | None
+    encoding: Label | Number | None
     features: Named | None
-    missing: Literal["error", "drop"] | None
+    header_row: Integer | None
+    missing: Literal["error", "drop", "fill"] | None
+    na_values: Named | None
+    records: Label | Number | None
+    sheet: Label | Number | None
     value_map: Named | None
     where: Named | None
 
-class _Options4(_Options2, total=False):
-    id: Label | Number | None
-    repeats: Literal["error", "mean"] | None
-
-class _Options5(_Options3, total=False):
+class _Options4(_Options3, total=False):
     groups: Label | Number | None
     times: Label | Number | None
 
-class _Options6(_Options4, total=False):
-    model: Label | Number | None
+class _Options5(_Options2, total=False):
+    id: Label | Number | None
+    truth: Files | None
+    unmatched: Literal["error", "drop"] | None
+
+class _Options6(_Options2, total=False):
+    at: Integer | None
+    fill_value: Number | None
+    id: Label | Number | None
+    repeats: Literal["error", "mean", "pass_at_k", "all_at_k"] | None
+
+class _Options7(_Options5, total=False):
+    fill_value: Number | None
+
+class _Options8(_Options7, total=False):
+    repeats: Literal["error", "mean", "pass_at_k", "all_at_k"] | None
+    source: Literal["lm-eval", "inspect", "promptfoo", "cv_results", "trec"] | None
+
+class _Options9(_Options6, total=False):
+    truth: Files | None
+    unmatched: Literal["error", "drop"] | None
+
+class _Options10(_Options8, total=False):
     value: Label | Number | None
+
+class _Options11(_Options10, total=False):
+    at: Integer | None
+
+class _Options12(_Options10, total=False):
+    model: Label | Number | None
+    names: Named | None
+
+class _Options13(_Options12, total=False):
+    at: Integer | None
 
 def preview(
     file: File, **options: Unpack[_Options1]
@@ -86,20 +139,23 @@ def compare(
     counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
     task_weights: Named | None = ..., metric: Literal["error", "accuracy", "balanced_accuracy",
     "macro_precision", "macro_recall", "macro_f1", "weighted_f1", "mcc", "kappa", "expected_cost", "tpr",
-    "fnr", "tnr", "fpr", "precision", "recall", "npv", "f1", "roc_auc", "average_precision", "brier",
-    "log_loss", "ece", "mse", "rmse", "mae", "median_absolute_error", "mape", "r2", "pinball", "mean",
-    "ratio"] | None = ..., at: Number | None = ..., threshold: Number | None = ...,
+    "fnr", "tnr", "fpr", "precision", "recall", "npv", "f1", "fbeta", "weighted_kappa", "selection_rate",
+    "roc_auc", "average_precision", "brier", "log_loss", "ece", "tpr_at_fpr", "fpr_at_tpr",
+    "precision_at_recall", "mse", "rmse", "mae", "median_absolute_error", "mape", "r2", "pinball", "wape",
+    "pearson", "spearman", "mean", "ratio", "median", "quantile", "trimmed_mean", "pass_at_k", "all_at_k",
+    "ndcg", "mrr", "map", "precision_at_k", "recall_at_k", "hit_rate"] | None = ..., at: Number | None = ...,
+    threshold: Number | None = ..., y_true: Values | None = ..., pos_label: Label | None = ...,
+    costs: Values | None = ..., labels: Values | None = ..., low: Number | None = ...,
+    high: Number | None = ..., denominators: Values | None = ..., queries: Values | None = ...,
     thresholds: Named | None = ..., design: Literal["test_set", "resampling", "datasets",
-    "sequential"] | None = ..., y_true: Values | None = ..., models: Named | None = ...,
-    slices: Named | None = ..., pos_label: Label | None = ..., costs: Values | None = ...,
-    low: Number | None = ..., high: Number | None = ..., denominators: Values | None = ...,
+    "sequential"] | None = ..., models: Named | None = ..., slices: Named | None = ...,
     n_train: Number | None = ..., n_test: Number | None = ..., higher_is_better: Flag | None = ...,
     baseline: str | None = ..., margin: Number | None = ..., worst_acceptable: Number | None = ...,
     relative_margin: Number | None = ..., require: Literal["non_inferior", "better"] | None = ...,
     slice_margin: Number | None = ..., slice_rule: Literal["not_worse", "non_inferior"] | None = ...,
     slice_worst_acceptable: Number | None = ..., alpha: Number | None = ..., looks: Integer | None = ...,
     adaptive: Flag | None = ..., hold_on: Values | None = ..., allow: Values | None = ...,
-    n_resamples: Integer | None = ..., **options: Unpack[_Options6]
+    n_resamples: Integer | None = ..., **options: Unpack[_Options12]
 ) -> CompareResult:
     """Compare models, and decide whether they may ship."""
 
@@ -109,7 +165,7 @@ def select(
     design: Literal["test_set", "resampling"] | None = ..., n_train: Number | None = ...,
     n_test: Number | None = ..., complexity: Named | None = ..., train_risk: Named | None = ...,
     groups: Values | None = ..., times: Values | None = ..., confidence: Number | None = ...,
-    n_resamples: Integer | None = ..., **options: Unpack[_Options6]
+    n_resamples: Integer | None = ..., **options: Unpack[_Options13]
 ) -> SelectResult:
     """Choose among fitted candidates, and estimate the winner's risk honestly."""
 
@@ -119,20 +175,23 @@ def gate(
     counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
     task_weights: Named | None = ..., metric: Literal["error", "accuracy", "balanced_accuracy",
     "macro_precision", "macro_recall", "macro_f1", "weighted_f1", "mcc", "kappa", "expected_cost", "tpr",
-    "fnr", "tnr", "fpr", "precision", "recall", "npv", "f1", "roc_auc", "average_precision", "brier",
-    "log_loss", "ece", "mse", "rmse", "mae", "median_absolute_error", "mape", "r2", "pinball", "mean",
-    "ratio"] | None = ..., at: Number | None = ..., threshold: Number | None = ...,
+    "fnr", "tnr", "fpr", "precision", "recall", "npv", "f1", "fbeta", "weighted_kappa", "selection_rate",
+    "roc_auc", "average_precision", "brier", "log_loss", "ece", "tpr_at_fpr", "fpr_at_tpr",
+    "precision_at_recall", "mse", "rmse", "mae", "median_absolute_error", "mape", "r2", "pinball", "wape",
+    "pearson", "spearman", "mean", "ratio", "median", "quantile", "trimmed_mean", "pass_at_k", "all_at_k",
+    "ndcg", "mrr", "map", "precision_at_k", "recall_at_k", "hit_rate"] | None = ..., at: Number | None = ...,
+    threshold: Number | None = ..., y_true: Values | None = ..., pos_label: Label | None = ...,
+    costs: Values | None = ..., labels: Values | None = ..., low: Number | None = ...,
+    high: Number | None = ..., denominators: Values | None = ..., queries: Values | None = ...,
     thresholds: Named | None = ..., design: Literal["test_set", "resampling", "datasets",
-    "sequential"] | None = ..., y_true: Values | None = ..., models: Named | None = ...,
-    slices: Named | None = ..., pos_label: Label | None = ..., costs: Values | None = ...,
-    low: Number | None = ..., high: Number | None = ..., denominators: Values | None = ...,
+    "sequential"] | None = ..., models: Named | None = ..., slices: Named | None = ...,
     n_train: Number | None = ..., n_test: Number | None = ..., higher_is_better: Flag | None = ...,
     baseline: str | None = ..., margin: Number | None = ..., worst_acceptable: Number | None = ...,
     relative_margin: Number | None = ..., require: Literal["non_inferior", "better"] | None = ...,
     slice_margin: Number | None = ..., slice_rule: Literal["not_worse", "non_inferior"] | None = ...,
     slice_worst_acceptable: Number | None = ..., alpha: Number | None = ..., looks: Integer | None = ...,
     adaptive: Flag | None = ..., hold_on: Values | None = ..., allow: Values | None = ...,
-    n_resamples: Integer | None = ..., checks: Values
+    n_resamples: Integer | None = ..., checks: Values, **options: Unpack[_Options12]
 ) -> GateResult:
     """Decide a release on several checks at once."""
 
@@ -141,9 +200,30 @@ def leaderboard(
     *, seed: Integer | None = ..., a: Values | None = ..., b: Values | None = ...,
     outcome: Values | None = ..., groups: Values | None = ..., counts: Values | None = ...,
     weights: Values | None = ..., confidence: Number | None = ..., position_bias: Flag | None = ...,
-    **options: Unpack[_Options4]
+    **options: Unpack[_Options6]
 ) -> LeaderboardResult:
     """Rate and rank models from pairwise battles."""
+
+@_call
+def gaps(
+    *, seed: Integer | None = ..., groups: Values | None = ..., times: Values | None = ...,
+    counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
+    task_weights: Named | None = ..., metric: Literal["error", "accuracy", "balanced_accuracy",
+    "macro_precision", "macro_recall", "macro_f1", "weighted_f1", "mcc", "kappa", "expected_cost", "tpr",
+    "fnr", "tnr", "fpr", "precision", "recall", "npv", "f1", "fbeta", "weighted_kappa", "selection_rate",
+    "roc_auc", "average_precision", "brier", "log_loss", "ece", "tpr_at_fpr", "fpr_at_tpr",
+    "precision_at_recall", "mse", "rmse", "mae", "median_absolute_error", "mape", "r2", "pinball", "wape",
+    "pearson", "spearman", "mean", "ratio", "median", "quantile", "trimmed_mean", "pass_at_k", "all_at_k",
+    "ndcg", "mrr", "map", "precision_at_k", "recall_at_k", "hit_rate"] | None = ..., at: Number | None = ...,
+    threshold: Number | None = ..., y_true: Values | None = ..., pos_label: Label | None = ...,
+    costs: Values | None = ..., labels: Values | None = ..., low: Number | None = ...,
+    high: Number | None = ..., denominators: Values | None = ..., queries: Values | None = ...,
+    y_pred: Values | None = ..., values: Values | None = ..., higher_is_better: Flag | None = ...,
+    slices: Named | None = ..., reference: Label | None = ..., cross: Flag | None = ...,
+    max_gap: Number | None = ..., alpha: Number | None = ..., hold_on: Values | None = ...,
+    allow: Values | None = ..., **options: Unpack[_Options10]
+) -> GapsResult:
+    """Find the subgroups on which one model does worse."""
 
 @_call
 def classification_metrics(
@@ -154,7 +234,7 @@ def classification_metrics(
     n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
     y_pred: Values | None = ..., y_score: Values | None = ..., threshold: Number | None = ...,
     confusion_matrix: Values | None = ..., labels: Values | None = ..., pos_label: Label | None = ...,
-    costs: Values | None = ..., at: Number | None = ..., **options: Unpack[_Options2]
+    costs: Values | None = ..., at: Number | None = ..., **options: Unpack[_Options7]
 ) -> ClassificationResult:
     """Metrics of predicted labels."""
 
@@ -166,7 +246,7 @@ def score_metrics(
     interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
     n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
     y_score: Values | None = ..., pos_label: Label | None = ..., n_bins: Integer | None = ...,
-    eps: Number | None = ..., curves: Flag | None = ..., at: Number | None = ..., **options: Unpack[_Options2]
+    eps: Number | None = ..., curves: Flag | None = ..., at: Number | None = ..., **options: Unpack[_Options7]
 ) -> ScoresResult:
     """Metrics of a two-class score."""
 
@@ -178,7 +258,7 @@ def probability_metrics(
     interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
     n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
     y_proba: Values | None = ..., labels: Values, top_k: Integer | None = ..., n_bins: Integer | None = ...,
-    eps: Number | None = ..., at: Number | None = ..., **options: Unpack[_Options2]
+    eps: Number | None = ..., at: Number | None = ..., **options: Unpack[_Options5]
 ) -> MetricsResult:
     """Metrics of a probability for each class."""
 
@@ -189,7 +269,7 @@ def regression_metrics(
     task_weights: Named | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
     interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
     n_resamples: Integer | None = ..., metrics: Values | None = ..., y_true: Values | None = ...,
-    y_pred: Values | None = ..., at: Number | None = ..., **options: Unpack[_Options2]
+    y_pred: Values | None = ..., at: Number | None = ..., **options: Unpack[_Options5]
 ) -> MetricsResult:
     """Metrics of predicted numbers."""
 
@@ -201,17 +281,30 @@ def mean_metric(
     interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
     n_resamples: Integer | None = ..., metrics: Values | None = ..., values: Values | None = ...,
     n_train: Number | None = ..., n_test: Number | None = ..., low: Number | None = ...,
-    high: Number | None = ..., denominators: Values | None = ..., at: Number | None = ...,
-    **options: Unpack[_Options4]
+    high: Number | None = ..., denominators: Values | None = ..., queries: Values | None = ...,
+    train_risk: Number | None = ..., no_information_risk: Number | None = ..., at: Number | None = ...,
+    **options: Unpack[_Options10]
 ) -> MeanMetricResult:
     """The mean of any loss or score."""
+
+@_call
+def ranking_metrics(
+    *, seed: Integer | None = ..., groups: Values | None = ..., times: Values | None = ...,
+    counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
+    task_weights: Named | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
+    n_resamples: Integer | None = ..., metrics: Values | None = ..., queries: Values | None = ...,
+    y_true: Values | None = ..., y_score: Values | None = ..., at: Number | None = ...,
+    **options: Unpack[_Options8]
+) -> RankingResult:
+    """Metrics of ranked lists."""
 
 @_call
 def sign_test(
     *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
     "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
     wins: Integer | None = ..., losses: Integer | None = ..., ties: Integer | None = ...,
-    tie_method: Literal["drop", "split", "random"] | None = ..., **options: Unpack[_Options4]
+    tie_method: Literal["drop", "split", "random"] | None = ..., **options: Unpack[_Options6]
 ) -> SignResult:
     """Sign test."""
 
@@ -219,7 +312,7 @@ def sign_test(
 def paired_t_test(
     *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
     "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
-    groups: Values | None = ..., times: Values | None = ..., **options: Unpack[_Options4]
+    groups: Values | None = ..., times: Values | None = ..., **options: Unpack[_Options6]
 ) -> PairedTResult:
     """Paired t-test."""
 
@@ -227,7 +320,7 @@ def paired_t_test(
 def welch_test(
     *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
     "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
-    **options: Unpack[_Options4]
+    **options: Unpack[_Options6]
 ) -> WelchResult:
     """Welch's t-test."""
 
@@ -235,7 +328,7 @@ def welch_test(
 def proportions_test(
     *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
     "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
-    table: Values | None = ..., **options: Unpack[_Options4]
+    table: Values | None = ..., **options: Unpack[_Options6]
 ) -> ProportionsResult:
     """Fisher's exact test of two rates."""
 
@@ -244,7 +337,7 @@ def wilcoxon_test(
     *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
     "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
     zero_method: Literal["drop", "pratt", "split"] | None = ..., method: Literal["auto", "exact",
-    "normal"] | None = ..., **options: Unpack[_Options4]
+    "normal"] | None = ..., **options: Unpack[_Options6]
 ) -> WilcoxonResult:
     """Wilcoxon signed-rank test."""
 
@@ -252,7 +345,7 @@ def wilcoxon_test(
 def permutation_test(
     *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
     "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
-    groups: Values | None = ..., n_resamples: Integer | None = ..., **options: Unpack[_Options4]
+    groups: Values | None = ..., n_resamples: Integer | None = ..., **options: Unpack[_Options6]
 ) -> PermutationResult:
     """Paired permutation test."""
 
@@ -261,7 +354,7 @@ def mcnemar_test(
     *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
     "less"] | None = ..., higher_is_better: Flag | None = ..., y_true: Values | None = ...,
     a: Values | None = ..., b: Values | None = ..., table: Values | None = ..., method: Literal["exact",
-    "mid_p", "chi2", "score"] | None = ..., **options: Unpack[_Options4]
+    "mid_p", "chi2", "score"] | None = ..., **options: Unpack[_Options9]
 ) -> McNemarResult:
     """McNemar's test."""
 
@@ -270,7 +363,7 @@ def delong_test(
     *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
     "less"] | None = ..., higher_is_better: Flag | None = ..., y_true: Values | None = ...,
     a: Values | None = ..., b: Values | None = ..., pos_label: Label | None = ...,
-    **options: Unpack[_Options4]
+    **options: Unpack[_Options9]
 ) -> DeLongResult:
     """DeLong's test of two AUCs."""
 
@@ -278,7 +371,7 @@ def delong_test(
 def corrected_t_test(
     *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
     "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
-    n_train: Number, n_test: Number, rope: Number | None = ..., **options: Unpack[_Options4]
+    n_train: Number, n_test: Number, rope: Number | None = ..., **options: Unpack[_Options6]
 ) -> CorrectedTResult:
     """Corrected resampled t-test."""
 
@@ -286,7 +379,7 @@ def corrected_t_test(
 def five_by_two_test(
     *, seed: Integer | None = ..., alpha: Number | None = ..., alternative: Literal["two-sided", "greater",
     "less"] | None = ..., higher_is_better: Flag | None = ..., a: Values | None = ..., b: Values | None = ...,
-    method: Literal["f", "t"] | None = ..., **options: Unpack[_Options4]
+    method: Literal["f", "t"] | None = ..., **options: Unpack[_Options6]
 ) -> FiveByTwoResult:
     """5x2cv test."""
 
@@ -294,7 +387,7 @@ def five_by_two_test(
 def friedman_test(
     *, seed: Integer | None = ..., models: Named | None = ..., higher_is_better: Flag,
     alpha: Number | None = ..., tie_correction: Flag | None = ..., post_hoc: Literal["wilcoxon_holm",
-    "nemenyi"] | None = ..., **options: Unpack[_Options6]
+    "nemenyi"] | None = ..., **options: Unpack[_Options13]
 ) -> FriedmanResult:
     """Friedman test with post-hoc pairs."""
 
@@ -311,7 +404,7 @@ def bound_mean(
     high: Number | None = ..., side: Literal["two-sided", "upper", "lower"] | None = ...,
     n_hypotheses: Integer | None = ..., epsilon: Number | None = ..., values: Values | None = ...,
     n: Integer | None = ..., mean: Number | None = ..., variance: Number | None = ..., method: Literal["kl",
-    "hoeffding", "empirical_bernstein", "binomial", "betting"] | None = ..., **options: Unpack[_Options4]
+    "hoeffding", "empirical_bernstein", "binomial", "betting"] | None = ..., **options: Unpack[_Options11]
 ) -> MeanBoundResult:
     """Bound the true mean of a bounded loss or score."""
 
@@ -319,7 +412,7 @@ def bound_mean(
 def bound_sequential(
     *, seed: Integer | None = ..., delta: Number | None = ..., low: Number | None = ...,
     high: Number | None = ..., side: Literal["two-sided", "upper", "lower"] | None = ...,
-    n_hypotheses: Integer | None = ..., values: Values | None = ..., **options: Unpack[_Options4]
+    n_hypotheses: Integer | None = ..., values: Values | None = ..., **options: Unpack[_Options11]
 ) -> SequentialBoundResult:
     """Bound a mean while values keep arriving."""
 
@@ -335,7 +428,7 @@ def bound_mcdiarmid(
 def bound_rademacher(
     *, seed: Integer | None = ..., models: Named | None = ..., features: Values | None = ...,
     weight_norm: Number | None = ..., n_resamples: Integer | None = ..., confidence: Number | None = ...,
-    **options: Unpack[_Options6]
+    **options: Unpack[_Options13]
 ) -> RademacherResult:
     """Measure how well a class of models can fit noise."""
 
@@ -407,13 +500,13 @@ def resample_time_series(
 @_call
 def check_tails(
     *, seed: Integer | None = ..., values: Values | None = ..., confidence: Number | None = ...,
-    **options: Unpack[_Options4]
+    **options: Unpack[_Options11]
 ) -> TailsResult:
     """Does this loss have a variance at all?"""
 
 @_call
 def check_leakage(
-    *, seed: Integer | None = ..., train: Named | File, test: Named | File, **options: Unpack[_Options5]
+    *, seed: Integer | None = ..., train: Named | File, test: Named | File, **options: Unpack[_Options4]
 ) -> LeakageResult:
     """Did the test set get into training?"""
 
@@ -430,7 +523,7 @@ def plan_validation_size(
     std: Number | None = ..., proportion: Number | None = ..., values: Values | None = ...,
     method: Literal["auto", "normal", "exact", "hoeffding"] | None = ..., low: Number | None = ...,
     high: Number | None = ..., confidence: Number | None = ..., n_hypotheses: Integer | None = ...,
-    design_effect: Number | None = ..., **options: Unpack[_Options4]
+    design_effect: Number | None = ..., **options: Unpack[_Options11]
 ) -> ValidationSizeResult:
     """Find the rows that an interval of a given width needs."""
 

@@ -48,7 +48,7 @@ def _table(title: str, table: Table) -> str:
     body = "".join(row("td", cells) for cells in table.fitted_rows(80))
     caption = f"<p><b>{_text(title)}</b></p>" if title else ""
     note = f"<p><i>{_text(table.note)}</i></p>" if table.note else ""
-    return f"{caption}<table><thead>{head}</thead><tbody>{body}</tbody></table>{note}"
+    return f"{caption}<table style=margin-bottom:1em><thead>{head}</thead><tbody>{body}</tbody></table>{note}"
 
 
 def _text(cell: str | Badge) -> str:

@@ -111,12 +111,14 @@ def _by_fields(result: Result, most_rows: int) -> Outline:
         if not isinstance(cell, Estimate)
         and name not in matrices
         and not name.startswith("inputs.")
-        and name not in (*found.get("rows", [{}])[0], "gate_reasons")
+        and name not in (*found.get("rows", [{}])[0], "gate_reasons", "held_by")
     ]
     inputs = input_facts(result.inputs) if hasattr(result, "inputs") else []
-    headline = wording.GATES.get(verdict, ("", "neutral"))
+    headline, tone = wording.GATES.get(verdict, ("", "neutral"))
+    if held_by := cells.get("held_by"):
+        headline = wording.held_headline(held_by)
     return Outline(
-        *headline, summary, cells.get("gate_reasons", ()), [facts, inputs], shown, _warnings(result)
+        headline, tone, summary, cells.get("gate_reasons", ()), [facts, inputs], shown, _warnings(result)
     )
 
 
@@ -136,7 +138,8 @@ def _warnings(result: Result) -> list[ResultWarning]:
 def _table(rows: list[flat.Cells], most_rows: int) -> Table:
     columns: list[Column] = []
     writers: list[tuple[str, Callable[[Any], str]]] = []
-    for name in dict.fromkeys(name for row in rows[:most_rows] for name in row):
+    # A row's nested details would make the table too wide to read.
+    for name in dict.fromkeys(name for row in rows[:most_rows] for name in row if "." not in name):
         cells = [row[name] for row in rows[:most_rows] if row.get(name) is not None]
         for column, write in _columns(name, cells, are_alike=not {"metric", "name"} & rows[0].keys()):
             columns.append(column)
