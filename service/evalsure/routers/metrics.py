@@ -1,7 +1,9 @@
 """Metrics, each with an interval."""
 
+from evalsure.limits import Cost
 from evalsure.operation import Router
 from evalsure.routers import metric_costs
+from evalsure.schemas.judged import JudgedRequest, JudgedResult
 from evalsure.schemas.metrics import (
     ClassificationRequest,
     ClassificationResult,
@@ -15,7 +17,7 @@ from evalsure.schemas.metrics import (
 )
 from evalsure.schemas.ranking import RankingRequest, RankingResult
 from evalsure.stats import metrics
-from evalsure.stats.metrics import ranking
+from evalsure.stats.metrics import judged, ranking
 from evalsure.stats.metrics.classification import ClassificationEvaluation
 from evalsure.stats.metrics.evaluation import Evaluation
 from evalsure.stats.metrics.mean import MeanEvaluation
@@ -147,3 +149,28 @@ def ranking_metrics(request: RankingRequest) -> ranking.RankingEvaluation:
     every relevant document has a row, retrieved or not.
     """
     return ranking.ranking_metrics(**request.arguments())
+
+
+def _judged_cost(request: JudgedRequest) -> Cost:
+    shape = metric_costs._Shape.of(request, "judged")
+    return shape.cost(shape.resampling_rows(), more=shape.parts * 600_000)
+
+
+@router.operation(
+    "/judged",
+    result=JudgedResult,
+    cost=_judged_cost,
+    example={
+        "judge": [1, 1, 0, 0, 1, 0],
+        "human": [1, 0, 1, 0, None, None],
+        "counts": [190, 25, 10, 75, 3350, 1350],
+    },
+)
+def judged_metrics(request: JudgedRequest) -> judged.JudgedEvaluation:
+    """The score that people would give, from a judge and some labels.
+
+    Use it where a model graded every row and people checked a part. The labels take out the judge's bias,
+    and the judge narrows their interval. It assumes that the labelled rows are a random sample of all rows
+    (within each task), that the judge wasn't tuned on them, and that rows (or `groups`) are independent.
+    """
+    return judged.judged_metrics(**request.arguments())

@@ -139,5 +139,10 @@ class ComparedData(MeasuredData):
     slices: Slices | None = Field(
         None, description="Columns of labels. The comparison is repeated within each label of each."
     )
+    human: Annotated[dict[str, Floats], PerRow(Kind.NULLABLE, "named")] | None = Field(
+        None,
+        description="For `mean`: each model's true score on the same random sample of the rows, and null "
+        "elsewhere. `models` are then a judge's scores, and the comparison is of the human mean.",
+    )
     n_train: Positive | None = Field(None, description="For `resampling`: distinct training rows per split.")
     n_test: Positive | None = Field(None, description="For `resampling`: test rows per split.")

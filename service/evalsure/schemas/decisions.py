@@ -196,6 +196,8 @@ class CompareResult(Result):
     n: int = Field(description="Rows, with counts expanded.")
     n_groups: int | None = Field(description="Groups, where they were given.")
     n_times: int | None = Field(description="Distinct times, where they were given.")
+    n_queries: int | None = Field(description="With `queries`: their number, which `n` then is too.")
+    n_labelled: int | None = Field(description="With `human`: the rows that have a label.")
     n_tasks: int | None = Field(description="Tasks, where they were given.")
     effective_n: float | None = Field(
         description="How many independent, equally weighted rows or groups the sample is worth."

@@ -75,7 +75,9 @@ class MetricsRequest(DesignedRequest):
 
     def arguments(self, *, without: str = "") -> dict[str, Any]:
         arguments = super().arguments(without=without)
-        options = Options(**{field.name: arguments.pop(field.name) for field in fields(Options)})
+        options = Options(
+            **{field.name: arguments.pop(field.name) for field in fields(Options) if field.name in arguments}
+        )
         return arguments | {"options": options}
 
     def idle_fields(self) -> dict[str, str]:

@@ -9,6 +9,7 @@ HOLDING = (
     "wide_margin",
     "loose_alpha",
     "fragile",
+    "unrepresentative_labels",
 )
 """Those that keep a gate from passing unless they are allowed, the most basic mistake first."""
 
@@ -29,6 +30,7 @@ CODES = (
     "heavy_tails",
     "identical",
     "interval_unused",
+    "judge_unused",
     "leakage",
     "many_ties",
     "no_header",

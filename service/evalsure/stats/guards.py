@@ -78,6 +78,15 @@ FEW_BATTLES = 10
 FEW_HITS = 5
 """Tuned ("35 at 99.5% against 2,000"). With fewer hits or misses on a side, Newcombe's interval warns."""
 
+FEW_LABELS = 8
+"""Tuned ("10 labels"). With fewer labelled units than this, a judge's weight can't be fitted, and is 0."""
+
+UNREPRESENTATIVE_TAIL = 2e-4
+"""Tuned ("useless judge"). How seldom, on each side, randomly labelled rows may be taken for picked ones."""
+
+USUAL_TAIL = 0.025
+"""Derived. Two methods' widths are compared at this tail, so that the choice is the same at every level."""
+
 NORMAL_SKEW_ERROR = math.sqrt(6)
 """Derived. The standard error of the skewness of a mean of n normal values is this over n."""
 
@@ -178,6 +187,24 @@ def slight_step(moved: float, unit_step: float, row_step: float) -> float:
     fades only as they add up to one row's worth. Derived, for continuity ("uneven weights, only new errors").
     """
     return unit_step * (1 - moved / row_step) if moved < row_step else 0.0
+
+
+def fitted_slope_factor(spare_units: float) -> float:
+    """√(m / (m − 2)): how fitting a slope on m spare units grows a mean's error. Derived, for normal rows."""
+    return math.sqrt(spare_units / (spare_units - 2))
+
+
+def faded_step(step: float, errors: float) -> float:
+    """`step` / √(1 + k), where a judge's errors so far add up, in squares, to k = `errors`² large ones.
+
+    Errors that were seen are in the standard error and the skewness. Tuned ("flattered").
+    """
+    return step / math.hypot(1.0, errors)
+
+
+def is_much_wider(width: float, other: float) -> bool:
+    """Past 1.1 times as wide, a judge gives way to the labels alone. Tuned ("useless judge")."""
+    return width > 1.1 * other
 
 
 def most_cosines(n_times: int) -> float:

@@ -97,7 +97,7 @@ def compare(
     if is_sequential:
         findings = _find_sequentially(lineup, terms, noticed, span)
     else:
-        findings = _find(lineup, terms, noticed, OpenScores.of(models, lineup, terms))
+        findings = _find(lineup, terms, noticed, OpenScores.of(columns.get("human") or models, lineup, terms))
     ruling = gate.rule(findings)
     has_ranks = design == "datasets" and len(models) > 1
     return Decision(
@@ -120,6 +120,8 @@ def _find(lineup: Lineup, terms: Terms, noticed: Caveats, open_scores: OpenScore
         n=lineup.sample.n,
         n_groups=lineup.sample.n_groups,
         n_times=lineup.sample.n_units if lineup.sample.unit_noun == "time" else None,
+        n_queries=lineup.sample.n if lineup.has_queries else None,
+        n_labelled=lineup.n_labelled,
         n_tasks=lineup.n_tasks or None,
         effective_n=lineup.effective_n(judge.pairs[0] if judge.pairs else list(lineup.data)),
         stopped_at=None,

@@ -3,12 +3,12 @@
 from evalsure.stats.decisions.gate import Ruling
 from evalsure.stats.decisions.results import Findings, SliceComparisons
 from evalsure.stats.decisions.wording import (
-    ROW_NOUNS,
     counted,
     joined,
     margin_name,
     metric_name,
     number,
+    row_noun,
     slice_name,
 )
 from evalsure.stats.errors import named
@@ -113,7 +113,7 @@ def _worst_slice(findings: Findings) -> str:
     value, model, part = min(values, key=lambda item: findings.sign * item[0])
     return (
         f"the worst slice is where {slice_name(part)}, in which the {measure} for {named(model)} is "
-        f"{number(value)} on {counted(part.n, ROW_NOUNS[findings.design])}"
+        f"{number(value)} on {counted(part.n, row_noun(findings))}"
     )
 
 

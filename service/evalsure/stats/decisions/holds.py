@@ -93,6 +93,7 @@ class OpenScores:
     """Per-row scores of no known range, where the worst row may be one that the sample lacks."""
 
     columns: Mapping[str, Floats]
+    """Human labels, where there are any. A row without one is NaN."""
 
     @classmethod
     def of(cls, models: Mapping[str, Any], lineup: Lineup, terms: Terms) -> "OpenScores | None":
@@ -110,11 +111,15 @@ class OpenScores:
         terms, deciding = family.terms, one.against_margin or one.difference
         factor = terms.baseline_factor(lineup.values[one.baseline] or 0.0)
         values = np.concatenate([self.columns[one.model], self.columns[one.baseline]])
+        values, own = values[~np.isnan(values)], lineup.statistics[one.model]
         ends = terms.worst_and_best(deciding)
         if ends is None or has_few_distinct(values, 2):
             return ()
         worst, best = (float(values.min()), float(values.max()))[:: terms.sign]
-        lead, share = terms.sign * (deciding.value or 0.0), 1 / (lineup.sample.effective_rows + 1)
+        lead, share = (
+            terms.sign * (deciding.value or 0.0),
+            1 / ((own.unassisted or own).sample.effective_rows + 1),
+        )
         shift = share * (lead - terms.sign * (worst - factor * best))
         reach = math.hypot(
             (lead - ends[0]) * (1 - share), float(special.ndtri(family.alpha_each / 2)) * shift

@@ -80,6 +80,8 @@ class Findings(Terms):
     n: int
     n_groups: int | None
     n_times: int | None
+    n_queries: int | None
+    n_labelled: int | None
     n_tasks: int | None
     effective_n: float | None
     stopped_at: int | None

@@ -6,7 +6,6 @@ from evalsure.stats.decisions.gate import Ruling
 from evalsure.stats.decisions.gate_summary import causes, consequence
 from evalsure.stats.decisions.results import Comparison, Findings
 from evalsure.stats.decisions.wording import (
-    ROW_NOUNS,
     counted,
     digits_apart,
     joined,
@@ -15,6 +14,8 @@ from evalsure.stats.decisions.wording import (
     names,
     names_are,
     number,
+    plural,
+    row_noun,
     with_interval,
 )
 from evalsure.stats.errors import named
@@ -44,12 +45,12 @@ def summarise(findings: Findings, ruling: Ruling) -> str:
         sentences = [_leader(findings), verdicts]
     if follows := consequence(findings, ruling):
         sentences.append(follows)
-    return causes(ruling) + with_doubts(sentences, findings.doubts, ROW_NOUNS[findings.design])
+    return causes(ruling) + with_doubts(sentences, findings.doubts, row_noun(findings))
 
 
-def with_doubts(sentences: list[str], codes: frozenset[str], row_noun: str = "row") -> str:
+def with_doubts(sentences: list[str], codes: frozenset[str], noun: str = "row") -> str:
     """The sentences, three at most, ending on any reason to trust them less."""
-    if doubts := [doubt.replace("rows", f"{row_noun}s") for code, doubt in _DOUBTS.items() if code in codes]:
+    if doubts := [doubt.replace("rows", plural(noun)) for code, doubt in _DOUBTS.items() if code in codes]:
         caution = f"with care, since {joined(doubts[:2])} (see the warnings)"
         if len(sentences) < 3:
             sentences = [*sentences, f"Take this {caution}"]
@@ -65,7 +66,8 @@ def _on_rows(findings: Findings) -> str:
     first = (
         f"the first {findings.stopped_at:,} of " if (findings.stopped_at or findings.n) < findings.n else ""
     )
-    return f"On {first}{counted(findings.n, ROW_NOUNS[findings.design])}{groups}{times}{tasks}"
+    labels = f", by a judge and {counted(findings.n_labelled, 'human label')}" if findings.n_labelled else ""
+    return f"On {first}{counted(findings.n, row_noun(findings))}{groups}{times}{tasks}{labels}"
 
 
 def _leader(findings: Findings) -> str:
@@ -120,7 +122,7 @@ def _one_verdict(findings: Findings, one: Comparison) -> str:
         return f"So many rows tie that chance can't have moved the difference{within}"
     if worst == best:
         if "identical" in findings.doubts:
-            noun = ROW_NOUNS[findings.design]
+            noun = "labelled row" if findings.n_labelled else row_noun(findings)
             return f"They do equally well on every {noun} here, which doesn't show that they would on others"
         return "The difference hardly varies, so its error can't be measured and nothing is shown"
     if one.verdict == "non_inferior":
@@ -148,7 +150,9 @@ def _one_verdict(findings: Findings, one: Comparison) -> str:
         return unsettled
     rows = float(f"{one.rows_needed:.2g}") if one.rows_needed > 1.1 * findings.n else one.rows_needed
     more_groups = ", in new groups," if findings.n_groups else ", at new times," if findings.n_times else ""
-    return f"{unsettled}; about {rows:,.0f} rows in all{more_groups} should settle it if the difference holds"
+    needed = f"{rows:,.0f} {plural(row_noun(findings))} in all{more_groups}"
+    needed += f"{',' * (not more_groups)} with as large a share labelled," if findings.n_labelled else ""
+    return f"{unsettled}; about {needed} should settle it if the difference holds"
 
 
 def _verdicts(findings: Findings, baseline: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evalsure.stats.decisions.results import SliceComparisons
+from evalsure.stats.decisions.results import Findings, SliceComparisons
 from evalsure.stats.decisions.terms import Terms
 from evalsure.stats.errors import named, quote
 from evalsure.stats.results import Estimate
@@ -10,6 +10,15 @@ from evalsure.stats.results import Estimate
 ROW_NOUNS = {"test_set": "row", "sequential": "row", "resampling": "split", "datasets": "data set"}
 
 _MAX_NAMES = 5
+
+
+def row_noun(findings: Findings) -> str:
+    """What `n` counts."""
+    return "query" if findings.n_queries else ROW_NOUNS[findings.design]
+
+
+def plural(noun: str) -> str:
+    return noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
 
 
 def metric_name(terms: Terms) -> str:
@@ -40,7 +49,7 @@ def names_are(models: Sequence[str]) -> str:
 
 
 def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+    return f"{n:,} {noun if n == 1 else plural(noun)}"
 
 
 def slice_name(part: SliceComparisons) -> str:

@@ -46,6 +46,8 @@ class Statistic(ABC):
     """Whether the caller vouches that any row can lie anywhere within `limits`."""
     has_jackknife = True
     """False where `influence` is only a large-sample approximation, as for a median."""
+    unassisted: "Statistic | None" = None
+    """Where a side column sharpens it: the same quantity, estimated without that."""
     measurement: Literal["nominal", "ordinal", "interval"] = "interval"
     """What it reads from a row: one of a few outcomes, a place in an order, or a number."""
 
@@ -142,6 +144,10 @@ class Statistic(ABC):
 
     def ends_of_difference(self, other: Self, factor: float) -> Ends | None:
         """Its own interval for this less `factor` times the other, where the influences wouldn't do."""
+        return None
+
+    def difference_from(self, other: Self, factor: float, limits: tuple[float, float]) -> "Statistic | None":
+        """This less `factor` times the other, within `limits`, where the side column sharpens that too."""
         return None
 
 

@@ -15,10 +15,11 @@ from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.definition import Metric
 from evalsure.stats.metrics.estimates import estimate_of
 from evalsure.stats.metrics.evaluation import order_caveats
+from evalsure.stats.metrics.judged import HUMAN_MEAN, JUDGED, Judged
 from evalsure.stats.metrics.registry import COMPARABLE
+from evalsure.stats.paired.assisted import assisted_contrast
 from evalsure.stats.paired.contrast import Contrast
 from evalsure.stats.paired.pair import Arm, Pair
-from evalsure.stats.paired.testing import contrast
 from evalsure.stats.results import Caveats, Estimate
 from evalsure.stats.samples import Sample, Sampling
 from evalsure.stats.samples.sampling import Slice
@@ -41,6 +42,8 @@ class Lineup:
     caveats: Caveats = ()
     n_tasks: int = 0
     """How many of the slices are tasks."""
+    has_queries: bool = False
+    """Whether each row of the sample is a query."""
 
     @cached_property
     def statistics(self) -> dict[str, Statistic]:
@@ -62,6 +65,12 @@ class Lineup:
         lows, highs = zip(*(one.limits for one in self.statistics.values()), strict=True)
         return max(min(lows), self.metric.low), min(max(highs), self.metric.high)
 
+    @property
+    def n_labelled(self) -> int | None:
+        """The rows with a human label, where the models' columns are a judge's scores."""
+        data = next(iter(self.data.values()))
+        return data.labelled.sample.n if isinstance(data, Judged) else None
+
     def row_values(self, name: str) -> Floats | None:
         """The model's value on each row, where the metric is their mean over all of the rows."""
         rows = self.statistics[name].row_values
@@ -75,7 +84,7 @@ class Lineup:
 
     def contrast(self, first: str, second: str, alpha: float, factor: float = 1.0) -> Contrast:
         """The first model less `factor` times the second."""
-        found = contrast(self.arms[first], self.arms[second], alpha, factor)
+        found = assisted_contrast(self.arms[first], self.arms[second], alpha, factor)
         if factor == 1 and found.value is not None and self._simpler:
             # Whether they differ is the same question for both metrics, so it gets the same answer.
             test = self._simpler.contrast(first, second, alpha)
@@ -112,6 +121,8 @@ def usable_fields(metric: str | None, design: str, given: Collection[str]) -> se
     """The optional fields of `line_up` that can change such a comparison, beside those that are `given`."""
     kind, definition = COMPARABLE[metric or "mean"]
     usable = {*kind.reads, *definition.fields, *_SAMPLING, *(["y_true"] if kind.truth else [])}
+    if definition.name == HUMAN_MEAN.name:
+        usable.add("human")
     if "tasks" not in given:
         usable.remove("task_weights")
     if design == "test_set":
@@ -132,10 +143,10 @@ def line_up(
         raise InvalidInputError("models", "There is no model. Send two or more, or one with a floor.")
     given = {name: value for name, value in optional.items() if value is not None}
     _check_fields(metric, design, given.keys())
-    kind, definition = COMPARABLE[metric]
+    kind, definition = (JUDGED, HUMAN_MEAN) if "human" in given else COMPARABLE[metric]
     definition = definition.with_at(given.pop("at", None))
     sampling = Sampling(**{name: given.pop(name) for name in _SAMPLING & given.keys()})
-    columns = {"y_true": given.get("y_true"), "models": models}
+    columns = {"y_true": given.get("y_true"), "models": models, "human": given.get("human") or None}
     if "queries" in given:
         given["queries"], sampling = sampling.by_query(given["queries"], **columns)
         columns = {"queries": given["queries"]}
@@ -150,7 +161,7 @@ def line_up(
     for name in data:
         if not definition.applies(data[name]):
             raise _unmet(definition, name, given)
-    lineup = Lineup(definition, sample, data, caveats=caveats)
+    lineup = Lineup(definition, sample, data, caveats=caveats, has_queries="queries" in given)
     occurred = None if sample.counts is None or sample.counts.all() else sample.counts.nonzero()[0]
     lineup = lineup if occurred is None else lineup.take(occurred)
     slices = list(sampling.slice_rows(occurred))
@@ -166,7 +177,9 @@ def _check_fields(metric: str, design: str, given: Collection[str]) -> None:
     usable = usable_fields(metric, design, given)
     if design != "test_set" and (
         unfit := [
-            name for name in sorted(given) if name not in usable and name in {*_SAMPLING, "y_true", "queries"}
+            name
+            for name in sorted(given)
+            if name not in usable and name in {*_SAMPLING, "y_true", "queries", "human"}
         ]
     ):
         message = (
@@ -177,6 +190,9 @@ def _check_fields(metric: str, design: str, given: Collection[str]) -> None:
     if design != "test_set" and metric != "mean":
         message = f"With the design {design}, send each row's {metric} and higher_is_better, and no metric."
         raise conflict(("design", "metric"), message)
+    if {"human", "queries"} <= {*given}:
+        message = "A query with some rows labelled has no human score. Send the queries as groups."
+        raise conflict(("human", "queries"), message)
     if "y_true" in given and "y_true" not in usable:
         raise conflict(("metric", "y_true"), "With y_true, name a metric such as accuracy or mse.")
     if "y_true" in usable and "y_true" not in given:

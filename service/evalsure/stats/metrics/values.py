@@ -101,7 +101,7 @@ def read_values(
         )
     arrays = {name: np.asarray(column, np.float64) for name, column in columns.items()}
     for name, values in arrays.items() if limits != UNBOUNDED else ():
-        _check_within(values, limits, (*within, name))
+        check_within(values, limits, (*within, name))
     if denominators is not None:
         common_length(values=next(iter(arrays.values())), denominators=denominators)
         reject_where(
@@ -144,7 +144,7 @@ def _by_query(
     }
 
 
-def _check_within(values: Floats, limits: Range, field: FieldPath) -> None:
+def check_within(values: Floats, limits: Range, field: FieldPath) -> None:
     def explain(row: tuple[int, ...]) -> str:
         side = f"below low, {limits[0]:g}" if values[row] < limits[0] else f"above high, {limits[1]:g}"
         return (
