@@ -15,7 +15,7 @@ from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.lineup import line_up
 from evalsure.stats.paired.contrast import Contrast
 
-SHARE_OF_TRIALS = 0.3
+SHARE_OF_TRIALS = 0.2
 """There are many cells, and each trial gives an interval and two comparisons."""
 POPULATION = 400_000
 MOST_FALSE_WINNERS_IN_TIME = 0.07

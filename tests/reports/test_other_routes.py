@@ -98,3 +98,12 @@ def test_a_plan_leads_with_what_was_asked_for(report):
 def test_other_routes_refuse_a_report(api):
     assert api.send("tests/paired-t", {"a": [1, 2], "b": [2, 4]}, "html").status == 422
     assert api.send("checks/tails", {"values": [1, 2]}, "markdown").status == 422
+
+
+def test_cut_offs_tasks_and_the_effective_size_are_shown(report):
+    rows = {"y_true": [1, 1, 0, 0] * 6, "y_score": np.repeat([0, 10], 12) + [0.875, 0.625, 0.25, 0.125] * 6}
+    body = rows | {"metrics": ["tpr_at_fpr"], "at": 0.1}
+    assert {"Cut-offs", "10.625"} <= set(report("metrics/scores", **body).prose)
+    page = report("metrics/scores", **body, tasks=np.repeat(["a", "b"], 12), task_weights={"a": 1, "b": 9})
+    assert {"Tasks", "Effective size", "0.625", "10.625"} <= set(page.prose)
+    assert "the weighted mean over 2 tasks" in page.text

@@ -9,6 +9,7 @@ from evalsure.reports.text import counted, visible
 from evalsure.schemas.base import Estimate
 from evalsure.schemas.metrics import MetricsRequest, MetricsResult, SliceMetrics
 from evalsure.stats.metrics.registry import METRICS
+from evalsure.stats.samples.sampling import TASKS
 
 _MOST_SLICES = 24
 _LEADING = ("accuracy", "roc_auc", "mae")
@@ -30,7 +31,7 @@ def metrics_page(
 ) -> Page:
     name = next((name for name in _LEADING if name in result.metrics), next(iter(result.metrics)))
     lead, level = result.metrics[name], percent(request.confidence)
-    digits, title = digits_for([lead]), _title(name, request)
+    digits, title = digits_for([lead]), title_of(name, request)
     nouns = _nouns(request)
     if lead.value is None:
         headline, summary = f"{title} is undefined", "These rows don't define it."
@@ -39,12 +40,20 @@ def metrics_page(
         summary = f"On {counted(result.n, *nouns)}, its {level} interval is {digits.interval(lead)}."
         if lead.lower is None and lead.upper is None:
             summary = f"On {counted(result.n, *nouns)} it has no interval, so it may be far from the truth."
+    n_tasks = 0 if request.tasks is None else sum(part.by == TASKS for part in result.slices)
+    if n_tasks > 1:
+        summary += f" It is the {'weighted ' * bool(request.task_weights)}mean over {n_tasks:,} tasks."
     slices = [_slices(result, name, title, nouns)] if result.slices else []
     return Page(
         kind=kind,
         headline=headline,
         summary=summary,
-        facts=[(nouns[1].capitalize(), f"{result.n:,}"), *facts, ("Confidence", level)],
+        facts=[
+            (nouns[1].capitalize(), f"{result.n:,}"),
+            *_design(request, result, n_tasks),
+            *facts,
+            ("Confidence", level),
+        ],
         sections=[*filter(None, [plots]), _metrics(request, result, level), *more, *slices],
         warnings=result.warnings,
         methods=[
@@ -53,6 +62,10 @@ def metrics_page(
         ],
         seed=request.seed,
     )
+
+
+def slice_name(by: str, label: object) -> str:
+    return f"{by} = {visible(label)}"
 
 
 def digits_for(estimates: Sequence[Estimate]) -> Digits:
@@ -67,7 +80,14 @@ def _nouns(request: MetricsRequest) -> tuple[str, str]:
     return ("split", "splits") if getattr(request, "n_test", None) else ("row", "rows")
 
 
-def _title(name: str, request: MetricsRequest) -> str:
+def _design(request: MetricsRequest, result: MetricsResult, n_tasks: int) -> list[tuple[str, str]]:
+    n_groups = 0 if request.groups is None else request.groups.n_levels
+    is_worth_less = result.effective_n < 0.9 * (n_groups or result.n)
+    sizes = {"Groups": n_groups, "Tasks": n_tasks, "Effective size": is_worth_less and result.effective_n}
+    return [(name, f"{size:,.0f}") for name, size in sizes.items() if size]
+
+
+def title_of(name: str, request: MetricsRequest) -> str:
     title = _KNOWN[name].with_at(getattr(request, "at", None)).title if name in _KNOWN else name
     return title[:1].upper() + title[1:]
 
@@ -78,7 +98,7 @@ def _metrics(request: MetricsRequest, result: MetricsResult, level: str) -> Sect
         # Each has its own scale: a squared error may be in thousands beside an R² below 1.
         digits = digits_for([estimate])
         return (
-            _title(name, request),
+            title_of(name, request),
             digits.number(estimate.value),
             digits.interval(estimate),
             estimate.method,
@@ -95,6 +115,8 @@ def _metrics(request: MetricsRequest, result: MetricsResult, level: str) -> Sect
 
 def _slices(result: MetricsResult, name: str, title: str, nouns: tuple[str, str]) -> Section:
     slices, order = result.slices, ""
+    are_tasks = all(part.by == TASKS for part in slices)
+    noun = "task" if are_tasks else "slice"
     if len(slices) > _MOST_SLICES:
         is_higher_better = _KNOWN[name].higher_is_better
         sign = -1 if is_higher_better is False else 1
@@ -105,7 +127,7 @@ def _slices(result: MetricsResult, name: str, title: str, nouns: tuple[str, str]
     digits = digits_for([part.metrics[name] for part in slices])
 
     def label(part: SliceMetrics) -> str:
-        return f"{part.by} = {visible(part.slice)}"
+        return visible(part.slice) if are_tasks else slice_name(part.by, part.slice)
 
     def row(part: SliceMetrics) -> Row:
         estimate, codes = part.metrics[name], listed([warning.code for warning in part.warnings])
@@ -122,9 +144,14 @@ def _slices(result: MetricsResult, name: str, title: str, nouns: tuple[str, str]
     ]
     numbers = map(Column, (nouns[1].capitalize(), title, "Interval"))
     return Section(
-        "Slices",
-        f"{title} within each slice. The JSON result has the other metrics too.",
-        [forest_plot(f"{title} within each slice", Forest(lines, title, digits))],
-        left_out(len(lines), len(slices), "slice", order),
-        Table.of((Column("Slice", "name"), *numbers, Column("Warnings", "text")), slices, row, order=order),
+        f"{noun.capitalize()}s",
+        f"{title} within each {noun}. The JSON result has the other metrics too.",
+        [forest_plot(f"{title} within each {noun}", Forest(lines, title, digits))],
+        left_out(len(lines), len(slices), noun, order),
+        Table.of(
+            (Column(noun.capitalize(), "name"), *numbers, Column("Warnings", "text")),
+            slices,
+            row,
+            order=order,
+        ),
     )

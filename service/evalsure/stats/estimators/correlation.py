@@ -40,6 +40,11 @@ class Correlation(Statistic):
     def outcomes(self) -> Floats:
         return self._predicted
 
+    @property
+    def denominator_error(self) -> float:
+        """That of the truth's variance, were it normal. A wider truth raises every model's correlation."""
+        return math.sqrt(2 / self.sample.effective_units)
+
     def default_interval(self, value: float, tail: float) -> Interval:
         spread, rows = self.spread, self.sample.effective_rows
         if rows <= 3 or not spread.is_measured:

@@ -121,18 +121,23 @@ class OperatingPoint(Statistic):
         shares = shares_at(z, trials, at) if 0 < at < 1 else np.full_like(z, math.copysign(np.inf, at - 0.5))
         reaching = np.searchsorted(anchor, shares.clip(1e-300, 1) * anchor[-1])
         hits = other[reaching - (not self._of_positives)]
-        # Past the anchor's last row, the ROC curve is only taken to be concave. That row's own rate is at
-        # most 1 − Φ(−|z|)^(1/n) from the corner.
-        corner = -np.expm1(special.log_ndtr(-np.abs(z).clip(0, LARGEST_Z)) / trials)
-        if self._of_positives:
-            last = other[-1] - (other[-1] - hits) * np.minimum((1 - at) / corner, 1.0)
-            hits = np.where(shares < 0, 0.0, np.where(shares > 1, last, hits))
-        else:
-            first = hits * np.minimum(at / corner, 1.0)
-            hits = np.where(shares < 0, first, np.where(shares > 1, other[-1], hits))
+        if np.isinf(shares).any():
+            hits = self._past_the_rows(hits, shares, z, trials)
         # Only where rows tie with the cut-off can its true rate be more than `at`.
         excess = np.maximum(anchor[reaching] / anchor[-1] - shares.clip(0, 1) - 0.5 / trials, 0.0)
         return self._counted(hits, other[-1], anchor[-1]), np.minimum(at + excess, 1.0)
+
+    def _past_the_rows(self, hits: Floats, shares: Floats, z: Floats, trials: int) -> Floats:
+        """Beyond the anchor's outermost row, the ROC curve is only taken to be concave.
+
+        That row's own rate is at most 1 − Φ(−|z|)^(1/n) from the curve's corner.
+        """
+        corner, total = -np.expm1(special.log_ndtr(-np.abs(z)) / trials), self._sums[1][-1]
+        if self._of_positives:
+            last = total - (total - hits) * np.minimum((1 - self._at) / corner, 1.0)
+            return np.where(shares < 0, 0.0, np.where(shares > 1, last, hits))
+        first = hits * np.minimum(self._at / corner, 1.0)
+        return np.where(shares < 0, first, np.where(shares > 1, total, hits))
 
     def _moved(self, z: Floats) -> Floats:
         return self._value_of(*self._at_ranks(z))
