@@ -4,7 +4,17 @@ import argparse
 import platform
 from importlib.metadata import version
 
-from benchmarks import command_line, decisions, leaderboard, races, ranking, responsiveness, sizes, throughput
+from benchmarks import (
+    command_line,
+    decisions,
+    leaderboard,
+    metrics,
+    races,
+    ranking,
+    responsiveness,
+    sizes,
+    throughput,
+)
 from evalsure.stats.parallel import usable_cores
 
 PARTS = {
@@ -12,6 +22,8 @@ PARTS = {
     "leaderboard": (races.HEADER, leaderboard.run),
     "ranking": (races.HEADER, ranking.run),
     "decisions": (decisions.HEADER, decisions.run),
+    "metrics": (metrics.TIMES_HEADER, metrics.times),
+    "metric-costs": (metrics.COSTS_HEADER, metrics.costs),
     "throughput": (throughput.HEADER, throughput.run),
     "responsiveness": (responsiveness.HEADER, responsiveness.run),
     "command-line": (command_line.HEADER, command_line.run),

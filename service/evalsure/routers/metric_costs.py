@@ -1,4 +1,7 @@
-"""What a metrics request will take, in the units of `Cost.resampled_rows`."""
+"""What a metrics request will take, in the units of `Cost.resampled_rows`.
+
+`python -m benchmarks metric-costs` sets these estimates beside measured CPU time.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -24,6 +27,8 @@ _PER_INTERVAL = 40_000
 # A slice also gets its own rows, checks and warnings.
 _PER_SLICE_INTERVAL = 100_000
 _PER_ROW = 20
+# How many times longer an interval and a row take under a design. A series is measured again as plain rows.
+_SLOWER = {"times": (4.0, 3.0), "groups": (1.6, 1.5), "weights": (1.5, 1.5)}
 _PER_DOCUMENT = 60
 _PER_REPLICATE = 60
 # A large count is drawn by NumPy's sampler, and a small one from a table.
@@ -44,7 +49,7 @@ class _Shape:
     resamples: int
     draws: float
     """What drawing every row once costs."""
-    has_times: bool
+    slower: tuple[float, float]
 
     @classmethod
     def of(cls, request: MetricsRequest, family: str) -> "_Shape":
@@ -66,16 +71,17 @@ class _Shape:
             passes=1 + len(slices),
             resamples=resamples,
             draws=float(np.clip(np.asarray(request.counts), 1, _PER_LARGE_DRAW).sum()) if by_counts else rows,
-            has_times=request.times is not None,
+            slower=next((by for name, by in _SLOWER.items() if getattr(request, name) is not None), (1, 1)),
         )
 
     def cost(self, per_resample: float, *, more: float = 0, numbers: int = 0, classes: int = 0) -> Cost:
         estimates = self.parts * len(self.metrics)
         numbers += estimates * _NUMBERS_PER_ESTIMATE
-        work = len(self.metrics) * (_PER_INTERVAL + (self.parts - 1) * _PER_SLICE_INTERVAL)
-        # With times, each interval also estimates a long-run variance.
-        work *= (3 if self.resamples else 1) * (4 if self.has_times else 1)
-        work += (1 + len(self.metrics)) * self.passes * self.rows * _PER_ROW
+        # A metric that is dear in a resample is dear once too, but less so.
+        weight = sum(cost**0.5 for cost in self.metrics.values())
+        work = weight * (_PER_INTERVAL + (self.parts - 1) * _PER_SLICE_INTERVAL)
+        work *= self.slower[0] * (3 if self.resamples else 1)
+        work += (1 + weight) * self.slower[1] * self.passes * self.rows * _PER_ROW
         work += self.resamples * estimates * _PER_REPLICATE
         total = work + self.resamples * per_resample + more + numbers * _PER_NUMBER
         return Cost(resampled_rows=total, indices=numbers, classes=classes)
@@ -109,9 +115,8 @@ def classification_cost(request: ClassificationRequest) -> Cost:
         draws = min(draws, cells * _PER_LARGE_DRAW)
     # Each part works only on the classes in its rows, apart from a glance at all of them.
     class_terms = min(shape.parts * classes, 2 * cells) * len(shape.metrics)
-    more = (class_terms + cells) * _PER_ROW + shape.parts * (
-        5 * classes + (0 if request.costs is None else request.costs.size)
-    )
+    more = (class_terms + cells) * _PER_ROW
+    more += shape.parts * (5 * classes + (0 if request.costs is None else request.costs.size))
     per_resample = 2 * draws + cells * (6 + len(shape.metrics) / 2) + class_terms
     if 0 < classes * shape.resamples <= MAX_BOOTSTRAPPED:
         more += 3 * classes * (_PER_INTERVAL + shape.resamples * _PER_REPLICATE)
