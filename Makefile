@@ -14,7 +14,7 @@ PIN := $(BIN)/uv pip compile -q --universal --python-version 3.11 --fork-strateg
 ARGS ?=
 
 .DEFAULT_GOAL := help
-.PHONY: help run test lint format openapi stubs calibration bench soak clients schemathesis nginx compose spark \
+.PHONY: help run test lint format openapi stubs definitions calibration bench soak clients schemathesis nginx compose spark \
 	action harnesses package newest image constraints clean
 
 help: ## List the targets
@@ -43,6 +43,9 @@ openapi: $(VENV)/.installed ## Export openapi/openapi.json
 
 stubs: $(VENV)/.installed ## Write the types of the Python functions and client from the schemas
 	$(BIN)/python -m evalsure.library.stubs
+
+definitions: $(VENV)/.installed ## Write the tables of docs/metrics.md from the registry of metrics
+	$(BIN)/python docs/definitions.py
 
 calibration: $(VENV)/.extra-test ## Measure coverage by simulation, and write docs/calibration/; ARGS=PART runs one part
 	$(BIN)/python -m calibration $(ARGS)
