@@ -30,7 +30,7 @@ public class Calls {
     }
 
     var values = new MeanMetricRequest().values(List.of(100000001.5, 100000002.0));
-    expect(metrics.meanMetric(values).getMetrics().get("mean").getValue(), 100000001.75);
+    expect(metrics.meanMetric(values, JSON).getMetrics().get("mean").getValue(), 100000001.75);
     double tiny = tests.signTest(new SignRequest().wins(500L).losses(0L)).getpValue();
     expect(Math.abs(tiny / Math.pow(2, -499) - 1) < 1e-9, true);
     expect(tests.signTest(new SignRequest().wins(3_000_000_001L).losses(3_000_000_000L)).getN(), 6_000_000_001L);
