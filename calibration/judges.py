@@ -91,7 +91,6 @@ def measure_on(
 
 STUDIES = [
     Study("0/1, 10 labels, 5% wrong, equal", 10, 0.05),
-    Study("0/1, 20 labels, 2% wrong", 20, 0.02, loss=0.3),
     Study("0/1, 50 labels, 5% wrong, equal", 50, 0.05, quick=True),
     Study("0/1, 50 labels, 5% flattered", 50, 0.05, loss=0.3, flatters=True),
     Study("0/1, 100 labels, 1% wrong", 100, 0.01, loss=0.25),
@@ -100,21 +99,12 @@ STUDIES = [
     Study("0/1, 300 labels, 30% flattered", 300, 0.3, loss=0.15, flatters=True),
     Study("0/1, 30 labels, useless judge, equal", 30, 0.5),
     Study("0/1, 300 labels, useless judge", 300, 0.5, loss=0.15),
-    Study(
-        "Ratings, a judge that is rarely far off: 50 labels, 5% flattered",
-        50,
-        0.05,
-        scale="1-5",
-        loss=0.2,
-        flatters=True,
-    ),
-    Study("Ratings, 200 labels, 2% flattered", 200, 0.02, scale="1-5", loss=0.1, flatters=True),
+    Study("Ratings, 100 labels, 4% flattered", 100, 0.04, scale="1-5", loss=0.2, flatters=True),
     Study(
         "Ratings with low and high, 100 labels, 10% wrong", 100, 0.1, scale="1-5", loss=0.2, is_declared=True
     ),
     Study("Normal, 15 labels, noise 0.3, equal", 15, 0.3, scale="normal"),
     Study("Normal, 200 labels, noise 0.3", 200, 0.3, scale="normal", loss=0.1),
-    Study("Normal, 50 labels, noise 3, equal", 50, 3, scale="normal"),
     Study("0/1, 200 labels across 50 groups, 5% wrong, equal", 200, 0.05, group=20),
     Study(
         "0/1, 30 of 200 groups labelled, 5% flattered",

@@ -21,6 +21,6 @@ class JudgedRequest(MetricsRequest):
 class JudgedResult(MetricsResult):
     n_labelled: int = Field(description="Rows with a human label.")
     effective_labels: float | None = Field(
-        description="How many independent human labels alone would give `mean` as small a standard error."
+        description="How many such labels alone would give `mean` as small a standard error."
     )
     judge_weight: float = Field(description="λ: from 0, where the judge is ignored, to 1.")

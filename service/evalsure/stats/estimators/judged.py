@@ -176,7 +176,8 @@ class JudgedAverage(Rectified):
 
     @property
     def caveats(self) -> Caveats:
-        return *self.unassisted.caveats, *self.labelled.sample.caveats()
+        few_labelled = () if self.sample.caveats() else self.labelled.sample.caveats()
+        return *self.unassisted.caveats, *few_labelled
 
     @cached_property
     def _helps(self) -> bool:

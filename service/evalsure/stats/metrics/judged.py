@@ -269,7 +269,7 @@ def judged_metrics(
     evaluation = evaluate(read["judge"], JUDGED.metrics, options, condensed=data).with_warnings(*caveats)
     labelled, weight, worth = data.labelled, 0.0, None
     if not labelled.lacking:
-        mean, worth = data.mean, labelled.sample.effective_units
+        mean, worth = data.mean, float(labelled.sample.n)
         weight = min(1.0, mean.slope * labelled.unlabelled_share)
         if weight and mean.spread.standard_error:
             gain = mean.human.spread.standard_error / mean.spread.standard_error
