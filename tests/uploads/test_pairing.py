@@ -4,12 +4,13 @@ from hashlib import sha256
 from itertools import combinations
 from statistics import mean
 
+import pandas as pd
 import pytest
 
 from evalsure import uploads
 from evalsure.limits import Limits
 from evalsure.routers import OPERATIONS
-from tests.forms import as_if_json, codes, ok, refused, send
+from tests.forms import as_if_json, codes, jsonl, ok, refused, send
 
 
 def body_of(files, **fields):
@@ -169,3 +170,22 @@ def test_the_result_says_what_was_read():
     ]
     assert (inputs["columns"], inputs["where"]) == ({"value": ["s"], "id": ["q"]}, ["k=x"])
     assert inputs["rows_used"] == 2
+
+
+def test_human_scores_follow_the_models_in_every_layout(api, rng):
+    judge = {model: rng.random(40).round(2).tolist() for model in "ba"}
+    human = {
+        model: [None if at % 2 else int(score > 0.4) for at, score in enumerate(judge[model])]
+        for model in "ba"
+    }
+    expected = api.ok("compare", models=judge, human=human, higher_is_better=True)
+    rows = [
+        {"id": at, "model": m, "value": judge[m][at], "h": human[m][at]} for m in "ba" for at in range(40)
+    ]
+    wide = pd.DataFrame(judge | {"first": human["b"], "second": human["a"]}).to_csv()
+    for content, fields in (
+        (jsonl(rows), {"model": "model", "human": "h"}),
+        (wide, {"models": "b,a", "human": "first,second"}),
+    ):
+        assert as_if_json(ok("compare", content, higher_is_better=True, **fields)) == expected
+    assert refused("compare", wide, "each of the 2 models", models="b,a", human="first") == "/human"

@@ -37,7 +37,7 @@ def as_utf8(data: memoryview, source: Source) -> memoryview:
                 )
     except (UnicodeError, pa.ArrowInvalid):
         raise _undecodable(data, encoding, source) from None
-    while data[:3] == codecs.BOM_UTF8:
+    while bytes(data[:3]) == codecs.BOM_UTF8:
         data = data[3:]
     return data
 

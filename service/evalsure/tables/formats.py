@@ -54,12 +54,14 @@ def unpack(content: bytes | memoryview, source: Source) -> memoryview:
 
 
 def is_zip(data: memoryview) -> bool:
-    return data[:4] in (b"PK\x03\x04", b"PK\x05\x06")
+    return bytes(data[:4]) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
 def _open(data: memoryview, source: Source) -> Table:
     start = bytes(data[:_START_BYTES])
-    if start.startswith(b"PAR1") and (data[-4:] == b"PAR1" or not start[4:5].decode("latin-1").isprintable()):
+    if start.startswith(b"PAR1") and (
+        bytes(data[-4:]) == b"PAR1" or not start[4:5].decode("latin-1").isprintable()
+    ):
         return ParquetTable(data, source)
     if is_zip(data):
         return open_workbook(data, source)

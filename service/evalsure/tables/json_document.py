@@ -28,19 +28,27 @@ def parse(text: bytes) -> Any:
         return _parse(_ESCAPES.sub(lambda found: found[1] or rb"\ufffd", text))
 
 
+def _items(piece: memoryview) -> Any:
+    return parse(b"".join([b"[", piece, b"]"]))
+
+
+def _members(piece: memoryview) -> Any:
+    return parse(b"".join([b"{", piece, b"}"]))
+
+
 class LongArray:
     def __init__(self) -> None:
         self._pieces: list[memoryview] = []
         self._length = 0
 
     def add(self, piece: memoryview) -> None:
-        if not (n_items := len(parse(b"[%b]" % piece))):
+        if not (n_items := len(_items(piece))):
             raise ValueError("An item is missing.")
         self._pieces.append(piece)
         self._length += n_items
 
     def batches(self) -> Iterator[list[Any]]:
-        return (parse(b"[%b]" % piece) for piece in self._pieces)
+        return (_items(piece) for piece in self._pieces)
 
     def __iter__(self) -> Iterator[Any]:
         return chain.from_iterable(self.batches())
@@ -56,7 +64,7 @@ class LongObject(Mapping[str, Any]):
         self._last: tuple[memoryview | None, dict[str, Any]] = None, {}
 
     def add(self, piece: memoryview) -> None:
-        self.update(dict.fromkeys(parse(b"{%b}" % piece), piece))
+        self.update(dict.fromkeys(_members(piece), piece))
 
     def update(self, members: dict[str, Any]) -> None:
         if not members or not self._members.keys().isdisjoint(members):
@@ -68,7 +76,7 @@ class LongObject(Mapping[str, Any]):
         if not isinstance(member, memoryview):
             return member
         if self._last[0] is not member:
-            self._last = member, parse(b"{%b}" % member)
+            self._last = member, _members(member)
         return self._last[1][key]
 
     def __iter__(self) -> Iterator[str]:
@@ -113,16 +121,16 @@ def _container(text: memoryview, start: int) -> tuple[LongArray | LongObject, in
             found.add(text[at : (end := item.end() - 1)])
         else:
             raise ValueError("Cut off, or nested too deeply.")
-        if text[end : end + 1] == closing:
+        if (mark := bytes(text[end : end + 1])) == closing:
             return found, end + 1
-        if text[end : end + 1] != b",":
+        if mark != b",":
             raise ValueError("A comma is missing.")
         at = end + 1
 
 
 def _long_member(text: memoryview, at: int) -> re.Match[bytes] | None:
     key = _KEY.match(text, at)
-    is_container = key and text[_skip_space(text, key.end()) :][:1] in (b"[", b"{")
+    is_container = key and bytes(text[_skip_space(text, key.end()) :][:1]) in (b"[", b"{")
     return key if is_container and not _patterns()[0].match(text, at, at + PIECE_BYTES) else None
 
 

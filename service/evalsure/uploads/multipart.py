@@ -66,7 +66,7 @@ def split_form(
         elif filename or len(content):
             attached.append((form_field, filename or name, content))
     # Windows shells send forms in their own code page.
-    typed = b"".join(b" %b\n" % part[1] for part in (*texts, *attached))
+    typed = b"\n".join([b"", *(text for _, text in texts), *(file for _, file, _ in attached), b""])
     encoding = "cp1252" if encoding_of(typed) == "cp1252" else "utf-8-sig"
     return (
         [(name, text.decode(encoding, "replace")) for name, text in texts],

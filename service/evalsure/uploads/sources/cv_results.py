@@ -62,9 +62,9 @@ def _by_split(table: Table, scorer: str, form: Form) -> Table:
     names, kept = _candidates(table), np.arange(len(scores))
     # Left to the pairing, one candidate that failed to fit would take every split from all the others.
     failed = np.isnan(scores).any(axis=1)
-    if form.options.missing == "drop" and 0 < failed.sum() < len(failed):
+    if form.options.missing == "drop" and 0 < failed.sum() < len(scores):
         kept = np.flatnonzero(~failed)
-        message = f"{failed.sum()} of {len(failed)} candidates failed on some split and were left out"
+        message = f"{failed.sum()} of {len(scores)} candidates failed on some split and were left out"
         table.warn("rows_dropped", f"{message}, first {quote(names[failed.argmax()])}.")
     rows, split = np.repeat(kept, len(columns)), np.tile(np.arange(len(columns)), len(kept))
     named = [*["iter"] * table.has("iter"), *(each.column for each in form.where if table.has(each.column))]

@@ -46,7 +46,7 @@ def fits(layout: Layout) -> bool:
 
 def open_log(content: bytes | memoryview, source: Source) -> Table:
     data = unpack(content, source)
-    path = "results.results" if data[:1] != b"[" and not is_lines(data) else None
+    path = "results.results" if bytes(data[:1]) != b"[" and not is_lines(data) else None
     found = open_table(data, replace(source, records=source.records or path))
     if not isinstance(found, RecordTable) or not found.has("testIdx"):
         raise source.unreadable("has no results with a testIdx. Send what promptfoo eval -o FILE.json wrote.")
