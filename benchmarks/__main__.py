@@ -11,6 +11,7 @@ from benchmarks import (
     metrics,
     races,
     ranking,
+    reading,
     responsiveness,
     sizes,
     throughput,
@@ -28,6 +29,7 @@ PARTS = {
     "responsiveness": (responsiveness.HEADER, responsiveness.run),
     "command-line": (command_line.HEADER, command_line.run),
     "defaults": (sizes.DEFAULTS_HEADER, sizes.defaults),
+    "reading": (reading.HEADER, reading.run),
     "growth": (sizes.GROWTH_HEADER, sizes.growth),
 }
 
