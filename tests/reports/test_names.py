@@ -109,3 +109,13 @@ def test_no_two_names_are_ever_shown_alike(rng):
     short = short_names(names, 11)
     assert len(set(short.values())) == len(names)
     assert max(map(display_width, short.values())) <= 11
+
+
+def test_every_plot_tells_a_model_from_a_baseline_that_differs_in_one_setting(report, rng):
+    new, old = (f"resnet50_finetuned_lr{rate}_batch64_cosine_final" for rate in ("0.003", "0.001"))
+    models = {name: rng.normal(size=30) for name in (new, old)}
+    page = report("compare", models=models, baseline=old, higher_is_better=True, slices={"by": [0, 1] * 15})
+    assert {"…lr0.003…", "…lr0.001… (baseline)", "− …lr0.001…", "…lr0.003… − …lr0.001…, n = 15"} <= {
+        *page.drawn
+    }
+    assert not [text for text in (*page.drawn, *page.prose) if "…" in text and "lr0.00" not in text]

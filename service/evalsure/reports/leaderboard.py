@@ -3,7 +3,7 @@
 from evalsure.reports.numbers import Digits, percent
 from evalsure.reports.page import Badge, Column, Page, Row, Section, Table, left_out
 from evalsure.reports.plots.forest import Forest, Line, forest_plot
-from evalsure.reports.text import shortened
+from evalsure.reports.text import short_among
 from evalsure.schemas.leaderboard import LeaderboardRequest, LeaderboardResult, RatedModel
 
 _MOST_DRAWN = 100
@@ -22,7 +22,7 @@ def build(request: LeaderboardRequest, result: LeaderboardResult) -> Page:
     units = "battles" if request.groups is None else "groups"
     return Page(
         kind="Leaderboard",
-        headline=shortened(leader.model, 60)
+        headline=short_among(leader.model, (entry.model for entry in result.ranking), 60)
         + (" leads" if contenders == 1 else " is rated highest, but first place is open"),
         summary=result.summary,
         facts=facts,

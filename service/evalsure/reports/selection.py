@@ -5,13 +5,14 @@ from evalsure.reports.numbers import Digits, percent, plain
 from evalsure.reports.page import Badge, Column, Page, Row, Section, Table, left_out, listed
 from evalsure.reports.plots.complexity import complexity_plot
 from evalsure.reports.plots.forest import Forest, Line, forest_plot
-from evalsure.reports.text import shortened
+from evalsure.reports.text import short_among
 from evalsure.schemas.decisions import Candidate, SelectRequest, SelectResult
 
 _MOST_CANDIDATES = 50
 
 
 def build(request: SelectRequest, result: SelectResult) -> Page:
+    names = [candidate.model for candidate in result.candidates]
     digits = Digits.fitting(candidate.risk for candidate in result.candidates)
     kind, side = _kind(result), "higher" if result.higher_is_better else "lower"
     facts = [
@@ -23,7 +24,9 @@ def build(request: SelectRequest, result: SelectResult) -> Page:
     ]
     sections = [_candidates(result, digits)]
     if result.one_standard_error is not None:
-        facts.insert(1, ("Simplest within one standard error", shortened(result.one_standard_error, 40)))
+        facts.insert(
+            1, ("Simplest within one standard error", short_among(result.one_standard_error, names, 40))
+        )
         caption = (
             f"Validation {kind} with its interval. Where it worsens while training {kind} improves, the extra "
             "complexity fits noise. The simplest candidate on the good side of the dotted line is the cautious "
@@ -32,7 +35,7 @@ def build(request: SelectRequest, result: SelectResult) -> Page:
         sections.insert(0, Section("Risk against complexity", caption, [complexity_plot(result)]))
     return Page(
         kind="Model selection",
-        headline=f"{shortened(result.best, 60)} has the {'highest' if result.higher_is_better else 'lowest'} {kind}",
+        headline=f"{short_among(result.best, names, 60)} has the {'highest' if result.higher_is_better else 'lowest'} {kind}",
         summary=result.summary,
         facts=facts,
         inputs=input_facts(result.inputs),
@@ -40,7 +43,10 @@ def build(request: SelectRequest, result: SelectResult) -> Page:
         warnings=result.warnings,
         methods=[
             ("Intervals", listed([candidate.risk.method for candidate in result.candidates])),
-            (f"{kind.capitalize()} to expect", f"{result.selected_risk.method}, which removes the optimism of choosing"),
+            (
+                f"{kind.capitalize()} to expect",
+                f"{result.selected_risk.method}, which removes the optimism of choosing",
+            ),
         ],
         seed=result.seed,
     )

@@ -34,16 +34,23 @@ def shortened(value: object, columns: int) -> str:
 
 
 def short_names(names: Iterable[str], columns: int) -> dict[str, str]:
-    """Each name, shortened, and no two alike: look-alikes show where they differ, or get a number."""
+    """Each name, shortened, and no two alike: they keep where they differ, or get a number."""
     short = {name: shortened(name, columns) for name in names}
-    if alike := [name for group in _alike(short) for name in group]:
-        short |= {name: shortened(text, columns) for name, text in _own_words(alike).items()}
+    cut = [name for name in short if short[name] != visible(name)]
+    short |= {name: shortened(text, columns) for name, text in _own_words(cut).items()}
+    alike = [name for group in _alike(short) for name in group]
+    short |= {name: shortened(text, columns) for name, text in _own_words(alike).items()}
     for group in _alike(short):
         stretches = {name: shortened(text, columns) for name, text in _stretches(group, columns // 4).items()}
         short |= stretches if {*stretches.values()}.isdisjoint(short.values()) else {}
     for number, name in enumerate((name for group in _alike(short) for name in group), 1):
         short[name] = f"{shortened(name, columns - len(str(number)) - 1)}#{number}"
     return short
+
+
+def short_among(name: str, names: Iterable[str], columns: int) -> str:
+    """One name, shortened so that it can't be taken for another of the names."""
+    return short_names([name, *names], columns)[name]
 
 
 def _alike(short: dict[str, str]) -> list[list[str]]:
@@ -55,7 +62,9 @@ def _alike(short: dict[str, str]) -> list[list[str]]:
 
 def _own_words(names: list[str]) -> dict[str, str]:
     """Each without the words that all of them have, so that a setting such as `lr0.001` stays whole."""
-    shared = set.intersection(*({*_WORD.findall(name)} for name in names))
+    words = [{*_WORD.findall(name)} for name in names]
+    if len(names) < 2 or not (shared := set.intersection(*words)) or shared in words:
+        return {}
     marked = {name: _WORD.sub(lambda word: "…" if word[0] in shared else word[0], name) for name in names}
     return {name: _GAP.sub("…", text) for name, text in marked.items()}
 

@@ -9,7 +9,7 @@ from evalsure.reports.inputs import input_facts
 from evalsure.reports.numbers import percent, plain
 from evalsure.reports.page import MOST_TABLE_ROWS, Page, Plot, Section, left_out
 from evalsure.reports.plots.forest import Forest, Limit, Line, forest_plot
-from evalsure.reports.text import display_width, short_names, visible
+from evalsure.reports.text import display_width, short_among, short_names, visible
 from evalsure.schemas.decisions import CompareRequest, CompareResult, Comparison
 
 _MOST_MODELS = 50
@@ -51,8 +51,12 @@ def sections_of(result: CompareResult, *, brief: bool = False) -> list[Section]:
 def _models(result: CompareResult) -> Section:
     shown = tables.leading_models(result, _MOST_MODELS)[:_MOST_MODELS]
     worst = result.worst_acceptable
+    # Shortened before the baseline's mark is added, which would else take the place of what sets it apart.
+    names = short_names((ranked.model for ranked in result.ranking), 31)
+    if result.baseline is not None:
+        names[result.baseline] = f"{short_among(result.baseline, names, 20)} (baseline)"
     forest = Forest(
-        [Line(tables.model_label(r, result), r.estimate, wording.standing(r, result)) for r in shown],
+        [Line(names[r.model], r.estimate, wording.standing(r, result)) for r in shown],
         f"{wording.title(result)} ({wording.direction(result)})",
         tables.ranking_digits(result),
         limit=_floor(worst, result),
@@ -77,8 +81,9 @@ def _differences(result: CompareResult) -> Section:
     ordered, order = tables.ordered_comparisons(result, _MOST_DIFFERENCES)
     shown = ordered[:_MOST_DIFFERENCES]
     stacked = any(display_width(visible(c.model + c.baseline)) > 27 for c in shown)
+    names = short_names((ranked.model for ranked in result.ranking), 31)
     lines = [
-        Line(c.model, c.difference, wording.VERDICTS[c.verdict], f"− {c.baseline}")
+        Line(names[c.model], c.difference, wording.VERDICTS[c.verdict], f"− {names[c.baseline]}")
         if stacked
         else Line(f"{c.model} − {c.baseline}", c.difference, wording.VERDICTS[c.verdict])
         for c in shown

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evalsure.reports.numbers import percent, plain
 from evalsure.reports.page import Badge, Tone, listed
-from evalsure.reports.text import shortened
+from evalsure.reports.text import short_among
 from evalsure.schemas.decisions import CompareResult, Comparison, RankedModel, SliceComparisons
 
 VERDICTS = {
@@ -80,7 +80,7 @@ def held_headline(codes: Sequence[str]) -> str:
 def _leader(result: CompareResult) -> str:
     leaders = [ranked.model for ranked in result.ranking if ranked.in_best_set]
     if len(leaders) == 1:
-        first = shortened(leaders[0], 60)
+        first = _short(leaders[0], result, 60)
         beaten = sum(
             leaders[0] in (c.model, c.baseline) and is_different(c, result) for c in result.comparisons
         )
@@ -88,6 +88,10 @@ def _leader(result: CompareResult) -> str:
             return f"{first} is the best"
         return f"{first} leads"
     return "No clear winner"
+
+
+def _short(model: str, result: CompareResult, columns: int) -> str:
+    return short_among(model, (ranked.model for ranked in result.ranking), columns)
 
 
 def is_different(comparison: Comparison, result: CompareResult) -> bool:
@@ -161,7 +165,7 @@ def facts(result: CompareResult) -> list[tuple[str, str]]:
         "Groups": result.n_groups and f"{result.n_groups:,}",
         "Times": result.n_times and f"{result.n_times:,}",
         "Tasks": result.n_tasks and f"{result.n_tasks:,}",
-        "Baseline": result.baseline is not None and shortened(result.baseline, 40),
+        "Baseline": result.baseline is not None and _short(result.baseline, result, 40),
         "Stopped at row": result.stopped_at and f"{result.stopped_at:,}",
         "Required": result.require == "better" and "better",
         "Margin": margin(result),

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from evalsure.reports.page import Plot
 from evalsure.reports.plots import canvas
-from evalsure.reports.text import shortened
+from evalsure.reports.text import short_among
 from evalsure.schemas.decisions import SelectResult
 
 
@@ -29,7 +29,10 @@ def _draw(result: SelectResult, figure: Figure, width: int) -> None:
     if 1e-30 < 100 * min(x.values()) <= max(x.values()):
         axes.set_xscale("log")
         canvas.label_log_axis(axes.xaxis)
-    axes.set(xlabel=f"Complexity{x_suffix}", ylabel=f"Mean {'score' if result.higher_is_better else 'loss'}{suffix}")
+    axes.set(
+        xlabel=f"Complexity{x_suffix}",
+        ylabel=f"Mean {'score' if result.higher_is_better else 'loss'}{suffix}",
+    )
     axes.grid(True)
 
     spans = [
@@ -49,13 +52,15 @@ def _draw(result: SelectResult, figure: Figure, width: int) -> None:
     if best.value is not None and best.standard_error is not None:
         side, sign = (-1, "−") if result.higher_is_better else (1, "+")
         reach = best.value / unit + side * best.standard_error / unit
-        axes.axhline(reach, color=canvas.MUTED, linewidth=1, dashes=(1, 3), label=f"Best {sign} one standard error")
+        axes.axhline(
+            reach, color=canvas.MUTED, linewidth=1, dashes=(1, 3), label=f"Best {sign} one standard error"
+        )
     for model, role, marker, size in (
         (result.best, "Best", "o", 13),
         (result.one_standard_error, "Simplest", "D", 15),
     ):
         if model is not None and model in risk:
-            label = f"{role}: {shortened(model, 18)}"
+            label = f"{role}: {short_among(model, risk, 18)}"
             axes.plot(x[model], risk[model], marker, color=canvas.INK, mfc="none", ms=size, label=label)
     place = (1.02, 1) if wide else (-0.2, -0.24)
     axes.legend(loc="upper left", bbox_to_anchor=place, labelspacing=0.8, markerscale=0.8)
