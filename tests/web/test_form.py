@@ -79,7 +79,7 @@ def test_files_are_added_one_by_one_and_named(form, page, live_server, tmp_path)
         page.get_by_label("Model name for").nth(index).fill(name)
     form.ask(
         {"Each model gives": "Predicted labels", "Metric": "Accuracy", "True answers": "right"}
-        | {"Result column": "said", "Match rows by": "doc", "Current model": "org/old.v1"}
+        | {"Result column": "said", "Match rows by": ["doc"], "Current model": "org/old.v1"}
     )
     expect(form.headline).to_contain_text("May ship")
     expect(form.report.locator(".summary")).to_contain_text("1 for 'org/new, v2'")

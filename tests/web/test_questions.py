@@ -110,10 +110,10 @@ def test_how_many_rows(form, page, live_server, api):
         }
     )
     expect(form.headline).to_have_text("You need 2,043 rows")
-    form.ask({"I want to": "Show that a new model is no worse", "How much worse is acceptable": "0.03"})
+    form.ask({"I want to": "Show a model is no worse", "How much worse is acceptable": "0.03"})
     planned = api.ok("plan/power", test="mcnemar", discordance=0.1, difference=0, margin=0.03, power=0.8)
     expect(form.headline).to_have_text(f"You need {planned['n']:,} rows")
-    form.ask({"Tell me": "What the rows I have can show", "Rows I have": str(planned["n"])})
+    form.ask({"Tell me": "What my rows can show", "Rows I have": str(planned["n"])})
     expect(form.headline).to_contain_text("is 80%")
 
 

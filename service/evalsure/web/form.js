@@ -29,11 +29,13 @@ function complete(given, schema, work) {
   const text = (option) => control.words?.[option] ?? (isColumn || name === "baseline" ? option : inWords(option));
   let value = work.values[control.id];
   control.isMany ??= control.role === "columns";
+  // As on the server, a needed column defaults to the one of its own name.
+  const namesake = isColumn && control.isRequired ? options.find((option) => option.toLowerCase() === name) : "";
   if (control.isMany) {
-    value = options.filter((option) => value?.includes(option));
+    value ??= [namesake];
+    value = options.filter((option) => value.includes(option));
   } else if (options) {
-    // As on the server, a needed column defaults to the one of its own name.
-    value ??= isColumn && control.isRequired ? options.find((option) => option.toLowerCase() === name) : "";
+    value ??= namesake;
     value = options.includes(value) ? value : "";
     const preset = usual ?? (options.includes("") ? "" : undefined);
     control.blank = preset !== undefined ? text(preset) : control.isRequired ? "Choose…" : (control.blank ?? "None");

@@ -3,12 +3,13 @@
 import { post } from "./api.js";
 import { showCall } from "./curl.js";
 import { byId, element } from "./dom.js";
-import { clearErrors, showErrors, showProblem, translator } from "./errors.js";
+import { clearErrors, showErrors, showProblem } from "./errors.js";
 import { draw, fieldsOf, resolve, unfilled } from "./form.js";
 import { recall, remember } from "./memory.js";
 import { markColumns, showFiles } from "./preview.js";
 import { QUESTIONS } from "./questions.js";
 import { showReport } from "./report.js";
+import { translator } from "./translate.js";
 import { EVERY_FILE, READING, addFiles, forgetUnlessAlike, replaceFiles, work } from "./work.js";
 
 let running = new AbortController();

@@ -78,9 +78,10 @@ function described({ definition, higher_is_better: isHigher }) {
 }
 
 function parameterOf({ parameter }) {
+  const [, label, rest] = parameter.meaning.match(/^(?:the )?(.+?)(?:[,:] (.*))?$/);
   return {
-    label: capitalised(parameter.meaning.replace(/^the /, "")),
-    hint: `${capitalised(parameter.allowed)}.`,
+    label: capitalised(label),
+    hint: [rest, parameter.allowed].filter(Boolean).map((text) => `${capitalised(text)}.`).join(" "),
     placeholder: parameter.default ?? "",
     isRequired: parameter.default === null,
   };

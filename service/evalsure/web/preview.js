@@ -22,7 +22,7 @@ export function showFiles(work, isReading, onChange) {
   byId("file-name").textContent = isList ? counted(used.length, "file") : used.map(({ file }) => file.name).join(", ") || "Drop a file here";
   byId("file-label").textContent = files.length ? "Start with another file" : "Choose a file";
   byId("file-hint").textContent = isList
-    ? work.loggedModels ? "The logs name their models." : "Each is one model's. Files that you give one name are joined."
+    ? work.loggedModels ? "The logs name their models." : "Name each file's model below. Files with one name are joined."
     : used.length
       ? state(used[0])
       : `${question.wants}\nCSV, TSV, JSON Lines, JSON, Parquet or xlsx.`;

@@ -35,8 +35,8 @@ export const QUESTIONS = {
       return {
         route: "compare",
         sections: [
-          ["", ...metric.controls, ...before],
-          ["", ...when(metric.kind, { name: "baseline", options: names, blank: "None", isRequired: lacking }, ...candidates)],
+          ["", ...metric.controls],
+          ["", ...before, ...when(metric.kind, { name: "baseline", options: names, blank: "None", isRequired: lacking }, ...candidates)],
           ["", ...when(metric.kind, ...when(baseline, "require", "margin"), "worst_acceptable")],
           ["Check subgroups too", "slices", ...when(isSliced, "slice_rule", ...when(baseline, "slice_margin"), "slice_worst_acceptable")],
           collected(work, metric, ["test_set", "sequential"]),
@@ -92,15 +92,17 @@ export const QUESTIONS = {
     example: VOTES,
     ask(work) {
       if (work.value("evidence")) {
-        const votes = ["", own("evidence"), required("a"), required("b"), required("outcome")];
-        return { route: "leaderboard", sections: [votes, ["", ...outcomes(work)], [...collected(work, {}), "position_bias"], SURE, rowsToUse(work)] };
+        const votes = ["", required("a"), required("b"), ...outcomes(work)];
+        return { route: "leaderboard", sections: [["", own("evidence")], votes, collected(work, {}), [...SURE, "position_bias"], rowsToUse(work)] };
       }
       const metric = measure(work, "compare");
       const { before, models } = modelsOf(work, metric);
       return {
         route: "compare",
         sections: [
-          ["", own("evidence"), ...metric.controls, ...before, ...when(metric.kind, ...models)],
+          ["", own("evidence")],
+          ["", ...metric.controls],
+          ["", ...before, ...when(metric.kind, ...models)],
           ["Compare within subgroups too", "slices"],
           collected(work, metric),
           [SURE[0], "alpha", ...metric.more],
@@ -138,18 +140,24 @@ function modelsOf(work, metric) {
     const names = work.columns.filter((name) => !(metric.kind?.truth && name === metric.truth));
     return { before: [], names, models: [required("models", { options: names })] };
   }
-  const pairing = ["value", "id"].map((name) => ({ name, isRequired: !value("source") }));
+  const pairing = ["id", "value"].map((name) => ({ name, isRequired: !value("source") }));
   const names = value("model") ? work.valuesOf(value("model")) : (work.loggedModels ?? named);
   return { before: when(metric.kind, ...pairing), names: names.length ? names : null, models: [] };
 }
 
-/** What each word in a column of winners means. */
+/** The column of winners, and what each word in it means. */
 function outcomes(work) {
   const column = work.value("outcome");
-  if (work.kindOf(column) !== "text" || work.valuesOf(column).length > 8) return [];
+  const said = work.kindOf(column) === "text" ? work.valuesOf(column) : [];
+  // A model's name stands for one side in some rows, and for the other in the rest.
+  const isOnBothSides = (word) => ["a", "b"].every((side) => work.valuesOf(work.value(side)).includes(word));
+  if (said.some(isOnBothSides)) {
+    return [required("outcome", { hint: "This column names the winning model. Add one to your file that says which side won." })];
+  }
   const words = { 1: "The first model won", 0: "The second model won", 0.5: "A tie" };
-  const send = (word) => (share) => [["value_map", JSON.stringify([`${word}=${share}`])]];
-  return work.valuesOf(column).map((word) => own(`means ${word}`, { label: `“${word}” means`, words, isRequired: true, send: send(word) }));
+  const send = (word) => (share) => [["value_map", /[,"[]/.test(word) ? JSON.stringify([`${word}=${share}`]) : `${word}=${share}`]];
+  const meaning = (word) => own(`means ${word}`, { label: `“${word}” means`, words, isRequired: true, send: send(word) });
+  return [required("outcome"), ...(said.length > 8 ? [] : said.map(meaning))];
 }
 
 function collected({ value }, { kind }, designs = ["test_set"]) {

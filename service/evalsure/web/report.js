@@ -2,6 +2,7 @@
 
 import { byId } from "./dom.js";
 
+const NO_GATE = / \(no gate was asked for\)$/;
 const fit = new ResizeObserver(([{ target }]) => {
   requestAnimationFrame(() => (byId("report").style.height = `${Math.ceil(target.getBoundingClientRect().height)}px`));
 });
@@ -18,9 +19,9 @@ export function showReport(html, translate) {
     const headline = report.querySelector("h1").lastChild;
     for (const advice of report.querySelectorAll(".summary, .reasons li, .warnings span")) advice.textContent = translate(advice.textContent);
     // "Who leads?" never asks for a gate, so it needs no reminder that there was none.
-    if (html.startsWith("<!doctype html>\n<!-- evalsure gate: none -->")) {
+    if (NO_GATE.test(headline.textContent)) {
       report.querySelector(".reasons")?.remove();
-      headline.textContent = headline.textContent.replace(/ \(no gate[^(]*\)$/, "");
+      headline.textContent = headline.textContent.replace(NO_GATE, "");
     }
     fit.disconnect();
     fit.observe(report.documentElement);

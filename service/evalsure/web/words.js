@@ -10,17 +10,17 @@ export const WORDS = {
   which: field("File"),
   holds: field("Each model gives"),
   evidence: field("The file holds", "", {
-    words: { "": "Each model's results on the same rows", battles: "Head-to-head votes, two models at a time" },
+    words: { "": "Each model's results", battles: "Head-to-head votes" },
   }),
   goal: field("I want to", "", {
     words: {
-      "": "Measure one model to a given precision",
+      "": "Measure one model",
       apart: "Tell two models apart",
-      no_worse: "Show that a new model is no worse",
+      no_worse: "Show a model is no worse",
     },
   }),
   scored: field("Each row is", "", { words: { "": "Right or wrong", number: "Scored with a number" } }),
-  find: field("Tell me", "", { words: { "": "How many rows I need", reach: "What the rows I have can show" } }),
+  find: field("Tell me", "", { words: { "": "How many rows I need", reach: "What my rows can show" } }),
 
   metric: field("Metric"),
   y_true: field("True answers", "The column that says what is right."),
@@ -43,7 +43,7 @@ export const WORDS = {
   eps: field("Least probability", "Log loss takes any lower one as this."),
 
   baseline: field("Current model", "The one to be replaced."),
-  margin: field("How much worse is acceptable", "In the metric's units: 0.02 is two points of accuracy."),
+  margin: field("How much worse is acceptable", "In the metric's units. For accuracy, 0.02 is two points."),
   worst_acceptable: field("Worst acceptable value", "A limit on the metric itself, with or without a current model."),
   require: field("A new model must be", "", { words: { non_inferior: "No worse", better: "Better" } }),
   relative_margin: field("How much worse, as a share", "In place of the amount above: 0.1 allows 10% worse."),
@@ -56,7 +56,7 @@ export const WORDS = {
   looks: field("Decisions on this test set", "How many it will be used for in all."),
   allow: field("Pass despite these warnings", "Only where you have checked that the warning is a false alarm."),
 
-  max_gap: field("Largest acceptable gap", "In the metric's units. With it, the answer is a pass or a fail."),
+  max_gap: field("Largest acceptable gap", "In the metric's units. Optional, but a yes needs one."),
   reference: field("Compare with", "One of the subgroups.", { placeholder: "everyone else" }),
   cross: field("Combinations", "", { words: { false: "Each column alone", true: "Also each pair of columns" } }),
 
@@ -67,8 +67,8 @@ export const WORDS = {
 
   proportion: field("Expected accuracy", "A guess will do. 0.5 is the cautious one.", { placeholder: "e.g. 0.9" }),
   std: field("Standard deviation", "Of the rows' scores. For two models, of their difference on each row."),
-  half_width: field("Precision, plus or minus", "0.02 is two points of accuracy either way.", { placeholder: "e.g. 0.02" }),
-  difference: field("Expected improvement", "0.02 is two points of accuracy.", { placeholder: "e.g. 0.02" }),
+  half_width: field("Precision, plus or minus", "For accuracy, 0.02 is two points.", { placeholder: "e.g. 0.02" }),
+  difference: field("Expected improvement", "For accuracy, 0.02 is two points.", { placeholder: "e.g. 0.02" }),
   discordance: field("How often they disagree", "The share of rows that just one of the two gets right.", { placeholder: "e.g. 0.1" }),
   power: field("Chance of showing it", "0.8 is four times in five.", { initial: "0.8" }),
   n: field("Rows I have"),
@@ -85,7 +85,7 @@ export const WORDS = {
       test_set: "A test example",
       resampling: "A cross-validation split",
       datasets: "A whole data set",
-      sequential: "An example of a test still running",
+      sequential: "From a test still running",
     },
   }),
   n_train: field("Training rows in a split", "Where a row is a cross-validation split."),
@@ -94,7 +94,10 @@ export const WORDS = {
   confidence: field("Confidence"),
 
   value: column("Result column", "Where each model's prediction or score is."),
-  id: column("Match rows by", "The column that identifies an example."),
+  id: field("Match rows by", "The column, or columns, that identify an example.", {
+    role: "columns",
+    send: (ticked) => [["id", ticked.length > 1 ? JSON.stringify(ticked) : ticked[0]]],
+  }),
   model: column("Model's name is in", "For one long table with a row for each model and example."),
   unmatched: field("An example that a model lacks", "", { words: { error: "Is an error", drop: "Is left out" } }),
   repeats: field("An example that repeats", "", { words: { error: "Is an error", mean: "Is averaged", pass_at_k: "Counts if any try is right", all_at_k: "Counts if every try is right" } }),
