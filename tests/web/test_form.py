@@ -85,6 +85,10 @@ def test_files_are_added_one_by_one_and_named(form, page, live_server, tmp_path)
     expect(form.report.locator(".summary")).to_contain_text("1 for 'org/new, v2'")
     expect(page.locator("#curl-hint")).to_contain_text("share a name")
 
+    page.get_by_role("link", name="How good is one model?").click()
+    form.ask({"File": "org/new, v2", "Metric": "Error rate", "Predictions": "said"})
+    expect(form.headline).to_contain_text("Error rate 0.0")
+
 
 def test_the_last_of_30_models_in_a_long_table_can_be_the_current_one(form, live_server, tmp_path):
     rows = (f"m{model},{doc},{int(model == 29 or doc % 2)}" for model in range(30) for doc in range(60))
@@ -92,8 +96,9 @@ def test_the_last_of_30_models_in_a_long_table_can_be_the_current_one(form, live
     form.open(live_server, files=file)
     form.choose(SCORES)
     form.unfold("long tables")
-    form.ask({"Model's name is in": "system", "Current model": "m29"})
+    form.ask({"Model's name is in": "system", "Current model": "m29", "New models": ["m28"]})
     expect(form.headline).to_have_text("✕Don't ship")
+    expect(form.report.locator(".summary")).to_contain_text("0.5 for 'm28' and 1 for 'm29'")
 
 
 def test_a_tools_log_needs_only_the_tools_name(form, live_server, tmp_path):

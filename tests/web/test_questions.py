@@ -72,6 +72,17 @@ def test_how_good_is_one_model(form, page, live_server):
     mae = sum(abs(float(row["y_true"]) - float(row["forest"])) for row in rows) / len(rows)
     expect(form.headline).to_have_text(f"MAE {mae:.1f}")
 
+    form.choose({"The model gives": "A score or loss on each row", "Results": "forest"})
+    form.unfold("Rows are related")
+    form.ask(
+        {
+            "A row is": "A cross-validation split",
+            "Training rows in a split": "90",
+            "Test rows in a split": "10",
+        }
+    )
+    expect(form.report.locator(".summary")).to_contain_text("On 177 splits")
+
 
 def test_does_it_work_for_everyone(form, page, live_server):
     form.open(live_server, "Does it work for everyone?")
@@ -79,6 +90,8 @@ def test_does_it_work_for_everyone(form, page, live_server):
     expect(page.locator("#preview-note")).to_contain_text("made-up")
     expect(form.report.locator("header.bad")).to_contain_text("Hindi")
     expect(form.report.locator("svg").first).to_be_visible()
+    form.ask({"Metric": "Selection rate", "Positive class": "billing"})
+    expect(form.report.locator(".facts").first).to_contain_text("selection rate")
 
 
 def test_who_leads_by_votes_and_by_results(form, page, live_server):

@@ -28,14 +28,15 @@ def build(request: SelectRequest, result: SelectResult) -> Page:
             1, ("Simplest within one standard error", short_among(result.one_standard_error, names, 40))
         )
         caption = (
-            f"Validation {kind} with its interval. Where it worsens while training {kind} improves, the extra "
-            "complexity fits noise. The simplest candidate on the good side of the dotted line is the cautious "
-            "choice."
+            f"Validation {kind} with its interval. Where it worsens while training {kind} improves, the "
+            "extra complexity fits noise. The simplest candidate on the good side of the dotted line is the "
+            "cautious choice."
         )
         sections.insert(0, Section("Risk against complexity", caption, [complexity_plot(result)]))
+    extreme = "highest" if result.higher_is_better else "lowest"
     return Page(
         kind="Model selection",
-        headline=f"{short_among(result.best, names, 60)} has the {'highest' if result.higher_is_better else 'lowest'} {kind}",
+        headline=f"{short_among(result.best, names, 60)} has the {extreme} {kind}",
         summary=result.summary,
         facts=facts,
         inputs=input_facts(result.inputs),

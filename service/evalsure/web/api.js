@@ -45,7 +45,9 @@ export function asCurl({ path, files, fields, key }) {
 
 /** Text that is no number stays text, for the server to refuse. */
 function asJson(fields) {
-  return JSON.stringify(Object.fromEntries(fields.map(([name, text]) => [name, text.trim() && Number.isFinite(+text) ? +text : text])));
+  return JSON.stringify(
+    Object.fromEntries(fields.map(([name, text]) => [name, text.trim() && Number.isFinite(+text) ? +text : text])),
+  );
 }
 
 function forShell(word) {

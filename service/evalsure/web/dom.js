@@ -10,7 +10,9 @@ export function element(tag, properties = {}, ...children) {
 /** Children that stay are not moved, so they keep the focus. */
 export function arrange(parent, children) {
   for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
-  children.forEach((child, at) => parent.children[at] === child || parent.insertBefore(child, parent.children[at] ?? null));
+  children.forEach(
+    (child, at) => parent.children[at] === child || parent.insertBefore(child, parent.children[at] ?? null),
+  );
 }
 
 export const capitalised = (text) => text.replace(/^[a-z]/, (letter) => letter.toUpperCase());

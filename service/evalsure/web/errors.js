@@ -26,11 +26,16 @@ export function showProblem(problem, controls, translate, fallback) {
   const errors = problem.errors?.length ? problem.errors : [{ pointer: "", message: problem.message }];
   const faults = errors.map(({ pointer, message }) => {
     const field = pointer.split("/")[1]?.replace(/^metrics$/, "metric");
-    const id = controls.find(({ name }) => name === field)?.id ?? (["file", "truth", "names"].includes(field) ? "file" : fallback);
+    const id =
+      controls.find(({ name }) => name === field)?.id ??
+      (["file", "truth", "names"].includes(field) ? "file" : fallback);
     return { id, message: translate(message) };
   });
   for (const { id, label } of controls) {
-    if (faults.some(({ message }) => message.includes(`“${label}”`))) byId(`field-${encodeURIComponent(id)}`)?.closest("details")?.setAttribute("open", "");
+    if (faults.some(({ message }) => message.includes(`“${label}”`)))
+      byId(`field-${encodeURIComponent(id)}`)
+        ?.closest("details")
+        ?.setAttribute("open", "");
   }
   showErrors(faults);
 }

@@ -43,7 +43,9 @@ function complete(given, schema, work) {
     value ??= control.initial ?? "";
     control.placeholder ??= usual ?? "";
   }
-  control.options = options?.filter((option) => option !== usual && option !== "").map((option) => [option, text(option)]);
+  control.options = options
+    ?.filter((option) => option !== usual && option !== "")
+    .map((option) => [option, text(option)]);
   return { ...control, value };
 }
 
@@ -103,9 +105,13 @@ function makeControl({ id: name, options, suggestions, isMany, isLines }) {
   const notes = ["hint", "error"].map((className) => element("p", { className, id: `${id}-${className}` }));
   const described = (node) => (node.setAttribute("aria-describedby", notes.map((note) => note.id).join(" ")), node);
   if (isMany) {
-    const chip = ([value, text]) => element("label", { title: text }, element("input", { type: "checkbox", name, value }), element("span", {}, text));
+    const chip = ([value, text]) =>
+      element("label", { title: text }, element("input", { type: "checkbox", name, value }), element("span", {}, text));
     const chips = element("div", { className: "chips" }, ...options.map(chip));
-    if (name === "models" && options.length > 8) chips.prepend(element("button", { type: "button", className: "link", onclick: () => tickAll(chips) }, "All or none"));
+    if (name === "models" && options.length > 8)
+      chips.prepend(
+        element("button", { type: "button", className: "link", onclick: () => tickAll(chips) }, "All or none"),
+      );
     return described(element("fieldset", { id, className: "field whole" }, element("legend"), chips, ...notes));
   }
   const input = options

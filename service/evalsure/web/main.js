@@ -2,48 +2,21 @@
 
 import { post } from "./api.js";
 import { showCall } from "./curl.js";
+import { current, isSameCall, key } from "./current.js";
 import { byId, element } from "./dom.js";
 import { clearErrors, showErrors, showProblem } from "./errors.js";
-import { draw, fieldsOf, resolve, unfilled } from "./form.js";
+import { draw, fieldsOf, unfilled } from "./form.js";
 import { recall, remember } from "./memory.js";
 import { markColumns, showFiles } from "./preview.js";
 import { QUESTIONS } from "./questions.js";
 import { showReport } from "./report.js";
-import { translator } from "./translate.js";
-import { EVERY_FILE, READING, addFiles, forgetUnlessAlike, replaceFiles, work } from "./work.js";
+import { addFiles, forgetUnlessAlike, replaceFiles, work } from "./work.js";
 
 let running = new AbortController();
 let doing = null;
 let afterKey = null;
 let answered = {};
-
-const key = () => byId("key").value.trim();
-const identity = ({ path, fields }) => JSON.stringify([path, fields]);
-const isSameCall = (a, b) => identity(a) === identity(b) && a.files.length === b.files.length && a.files.every(([, file], at) => work.isExample || file === b.files[at][1]);
-
-/** The form as it stands, and the call that it makes. */
-function current() {
-  const { files, used, question, catalog, takesModels } = work;
-  const { route, sections, fixed = [] } = question.ask(work);
-  const which = { name: "which", isOwn: true, words: Object.fromEntries(files.map(({ name }, at) => [at ? name : "", name])) };
-  if (work.value("source")) which.words[EVERY_FILE] = "All of them, as one model's logs";
-  const aboutFiles = [["", ...(!takesModels && files.length > 1 ? [which] : [])], ["Not read right, or a tool's log?", ...READING]];
-  const reading = used.length ? resolve(aboutFiles, catalog.routes.compare, work) : [];
-  const choices = resolve(sections, catalog.routes[route], work);
-  const controls = [...choices, ...reading].flatMap((section) => section.controls);
-  const models = used.filter(({ isTruth }) => !isTruth);
-  const names = takesModels && (used.length > 1 || work.value("source")) && !work.value("model") && !work.loggedModels ? models.map(({ name }) => ["names", name.trim()]) : [];
-  const call = {
-    path: `v1/${route}${used.length ? "/upload" : ""}`,
-    files: used.map(({ file, isTruth }) => [isTruth && used.length > 1 ? "truth" : "file", file]),
-    fields: [...names, ...fixed, ...fieldsOf(controls)],
-    key: key(),
-  };
-  const naming = ["model", "a", "b", "slices"].flatMap(work.value);
-  const theirs = [...["models", "baseline", "slices"].flatMap(work.value), ...work.named, ...naming.flatMap(work.valuesOf)];
-  const translate = translator(controls, catalog, theirs);
-  return { reading, choices, controls, call, translate };
-}
+const lost = recall();
 
 function refresh() {
   const { question, questionId, used } = work;
@@ -54,9 +27,16 @@ function refresh() {
   for (const link of byId("questions").children) link.ariaCurrent = link.hash === `#${questionId}` ? "true" : null;
   byId("data").hidden = !question.example;
   showFiles(work, doing === "file", changed);
-  markColumns(controls.filter(({ role, name }) => role?.startsWith("column") || name === "baseline").flatMap(({ value }) => value));
+  markColumns(
+    controls
+      .filter(({ role, name }) => role?.startsWith("column") || name === "baseline")
+      .flatMap(({ value }) => value),
+  );
   draw(byId("reading"), reading);
-  draw(byId("choices"), choices.filter(({ title }) => isChosen || !title));
+  draw(
+    byId("choices"),
+    choices.filter(({ title }) => isChosen || !title),
+  );
   byId("question-title").textContent = question.title;
   byId("question").hidden = !isReady;
   byId("call").hidden = !isReady || unfilled(controls).length > 0;
@@ -80,7 +60,10 @@ async function attempt(about, task) {
   [doing, afterKey] = [about, null];
   clearErrors();
   refresh();
-  const problem = await task(signal).then(() => null, (error) => error);
+  const problem = await task(signal).then(
+    () => null,
+    (error) => error,
+  );
   if (signal.aborted) return;
   doing = null;
   changed();
@@ -110,11 +93,13 @@ async function readExample(signal, values) {
   await readFiles(signal);
 }
 
-const resume = (signal) => (work.isExample && work.question.example ? readExample(signal, work.values) : readFiles(signal));
+const resume = (signal) =>
+  work.isExample && work.question.example ? readExample(signal, work.values) : readFiles(signal);
 
 function load(files, isAdded) {
   if (!files.length || !work.question.example) return;
-  if (isAdded) addFiles(files);
+  const isLost = !work.files.length && files.every(({ name }) => lost.includes(name));
+  if (isAdded || isLost) addFiles(files);
   else replaceFiles(files);
   answered = {};
   attempt("file", readFiles);
@@ -212,7 +197,8 @@ addEventListener("popstate", () => {
 for (const [id, { title, about }] of Object.entries(QUESTIONS)) {
   byId("questions").append(element("a", { href: `#${id}` }, element("strong", {}, title), element("span", {}, about)));
 }
-const lost = recall();
 await attempt("file", resume);
-if (lost.length) byId("file-hint").textContent = `Your choices are kept, but ${lost.join(", ")} was too large to keep. Choose it again.`;
+if (lost.length)
+  byId("file-hint").textContent =
+    `Your choices are kept, but ${lost.join(", ")} was too large to keep. Choose it again.`;
 if (location.hash.endsWith("/answer") && !byId("call").hidden) ask();

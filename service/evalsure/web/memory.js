@@ -32,7 +32,11 @@ const inBase64 = (file) =>
 export async function remember() {
   const { values, isExample } = work;
   const entries = isExample ? [] : work.files;
-  store("choices", { values, isExample, files: entries.map(({ file, name, isTruth }) => ({ fileName: file.name, name, isTruth })) });
+  store("choices", {
+    values,
+    isExample,
+    files: entries.map(({ file, name, isTruth }) => ({ fileName: file.name, name, isTruth })),
+  });
   const files = entries.map(({ file }) => file);
   if (files.length === keptFiles.length && files.every((file, at) => file === keptFiles[at])) return;
   keptFiles = files;

@@ -10,7 +10,9 @@ function kindsFor(catalog, route) {
   return catalog.kinds.flatMap((kind) => {
     const metrics = kind.metrics.filter((metric) => route === "metrics" || metric.is_comparable);
     const cut = { ...kind, metrics, id: `${kind.route} cut`, holds: "scores, to cut at a threshold", isCut: true };
-    return metrics.length ? [{ ...kind, metrics, id: kind.route }, ...(kind.reads.includes("threshold") ? [cut] : [])] : [];
+    return metrics.length
+      ? [{ ...kind, metrics, id: kind.route }, ...(kind.reads.includes("threshold") ? [cut] : [])]
+      : [];
   });
 }
 
@@ -31,13 +33,22 @@ export function measure(work, route) {
   const metric = kind.metrics.find(({ name }) => name === work.value("metric"));
   const asked = metric ? [metric] : kind.metrics.filter((each) => isOwnRoute && each.is_default);
   const form = kind.forms.find((names) => names.includes("threshold") === Boolean(kind.isCut)) ?? [];
+  // A gap in the share that is selected is a gap either way.
+  const needsDirection =
+    metric?.higher_is_better === null && (route === "compare" || (route === "gaps" && !kind.truth));
   const needed = new Set([
     ...(kind.truth ? ["y_true"] : []),
     ...(isOwnRoute ? form : form.filter((name) => name === "threshold" || kind.reads.includes(name))),
-    ...(!isOwnRoute && metric?.higher_is_better === null ? ["higher_is_better"] : []),
+    ...(needsDirection ? ["higher_is_better"] : []),
+    ...(work.catalog.routes.compare[metric?.needs]?.role === "column" ? [metric.needs] : []),
   ]);
-  const optional = [...kind.reads, ...asked.flatMap(({ fields }) => fields), ...(kind.isCut ? ["pos_label"] : [])].filter(
-    (name) => !needed.has(name) && !NOT_OFFERED.includes(name) && (name !== "pos_label" || usesPositiveClass(kind, asked)),
+  const optional = [
+    ...kind.reads,
+    ...asked.flatMap(({ fields }) => fields),
+    ...(kind.isCut ? ["pos_label"] : []),
+  ].filter(
+    (name) =>
+      !needed.has(name) && !NOT_OFFERED.includes(name) && (name !== "pos_label" || usesPositiveClass(kind, asked)),
   );
   const isSeldom = (name) => SELDOM.includes(name) && name !== metric?.needs;
   const truth = work.value("y_true") || "y_true";
@@ -46,7 +57,9 @@ export function measure(work, route) {
     // A tool's log implies its own columns.
     isRequired: needed.has(name) && (name === "threshold" || !work.value("source")),
     ...(name === "at" ? parameterOf(metric ?? asked.find((each) => each.parameter)) : {}),
-    ...(name === "y_true" && kind.truth === "grades" ? { label: "Relevance", hint: "0 for none, and higher for more." } : {}),
+    ...(name === "y_true" && kind.truth === "grades"
+      ? { label: "Relevance", hint: "0 for none, and higher for more." }
+      : {}),
     ...(name === "pos_label" ? { suggestions: work.valuesOf(truth) } : {}),
   });
   const chooser = {
@@ -81,7 +94,10 @@ function parameterOf({ parameter }) {
   const [, label, rest] = parameter.meaning.match(/^(?:the )?(.+?)(?:[,:] (.*))?$/);
   return {
     label: capitalised(label),
-    hint: [rest, parameter.allowed].filter(Boolean).map((text) => `${capitalised(text)}.`).join(" "),
+    hint: [rest, parameter.allowed]
+      .filter(Boolean)
+      .map((text) => `${capitalised(text)}.`)
+      .join(" "),
     placeholder: parameter.default ?? "",
     isRequired: parameter.default === null,
   };

@@ -19,10 +19,14 @@ export function showFiles(work, isReading, onChange) {
   const state = ({ table }) => (table ? sizeOf(table) : isReading ? "Reading…" : "Not read");
   const isList = takesModels && used.length > 1;
   byId("drop").classList.toggle("filled", files.length > 0);
-  byId("file-name").textContent = isList ? counted(used.length, "file") : used.map(({ file }) => file.name).join(", ") || "Drop a file here";
+  byId("file-name").textContent = isList
+    ? counted(used.length, "file")
+    : used.map(({ file }) => file.name).join(", ") || "Drop a file here";
   byId("file-label").textContent = files.length ? "Start with another file" : "Choose a file";
   byId("file-hint").textContent = isList
-    ? work.loggedModels ? "The logs name their models." : "Name each file's model below. Files with one name are joined."
+    ? work.loggedModels
+      ? "The logs name their models."
+      : "Name each file's model below. Files with one name are joined."
     : used.length
       ? state(used[0])
       : `${question.wants}\nCSV, TSV, JSON Lines, JSON, Parquet or xlsx.`;
@@ -39,11 +43,12 @@ export function showFiles(work, isReading, onChange) {
   });
   arrange(byId("files"), rows);
 
-  const table = used.find(({ isTruth }) => !isTruth)?.table;
+  const table = work.modelFiles[0]?.table;
   if (table && table !== previewed) showTable((previewed = table));
   byId("preview").hidden = !table;
   const notes = [work.isExample && question.example?.credit, isList && table && `The first rows of ${table.file}.`];
-  if (used.some(({ isRecalled }) => isRecalled)) notes.push("This is the tab's copy from earlier. If your file has changed since, choose it again.");
+  if (used.some(({ isRecalled }) => isRecalled))
+    notes.push("This is the tab's copy from earlier. If your file has changed since, choose it again.");
   if (table?.columns.length > MOST_COLUMNS) notes.push(`Showing the first ${MOST_COLUMNS} columns.`);
   notes.push(...new Set(used.flatMap((entry) => entry.table?.warnings ?? []).map(({ message }) => message)));
   byId("preview-note").textContent = notes.filter(Boolean).join("\n");
@@ -56,14 +61,27 @@ function fileRow(entry, work, onChange) {
   };
   const rename = act(({ value }) => (entry.name = value));
   const mark = act(({ checked }) => work.files.forEach((each) => (each.isTruth = checked && each === entry)));
-  const remove = act(() => work.files.splice(work.files.indexOf(entry), 1));
+  const remove = act(() => {
+    work.files.splice(work.files.indexOf(entry), 1);
+    if (work.files.length === 1) work.files[0].isTruth = false;
+  });
   return element(
     "li",
     { className: "field" },
     element("span", {}, entry.file.name, element("small")),
-    element("input", { value: entry.name, placeholder: "The model's name", ariaLabel: `Model name for ${entry.file.name}`, spellcheck: false, oninput: rename }),
+    element("input", {
+      value: entry.name,
+      placeholder: "The model's name",
+      ariaLabel: `Model name for ${entry.file.name}`,
+      spellcheck: false,
+      oninput: rename,
+    }),
     element("label", {}, element("input", { type: "checkbox", oninput: mark }), "No model: true answers"),
-    element("button", { type: "button", className: "link", ariaLabel: `Remove ${entry.file.name}`, onclick: remove }, "Remove"),
+    element(
+      "button",
+      { type: "button", className: "link", ariaLabel: `Remove ${entry.file.name}`, onclick: remove },
+      "Remove",
+    ),
   );
 }
 

@@ -17,7 +17,8 @@ export function showReport(html, translate) {
   frame.addEventListener("load", () => {
     const report = frame.contentDocument;
     const headline = report.querySelector("h1").lastChild;
-    for (const advice of report.querySelectorAll(".summary, .reasons li, .warnings span")) advice.textContent = translate(advice.textContent);
+    for (const advice of report.querySelectorAll(".summary, .reasons li, .warnings span"))
+      advice.textContent = translate(advice.textContent);
     // "Who leads?" never asks for a gate, so it needs no reminder that there was none.
     if (NO_GATE.test(headline.textContent)) {
       report.querySelector(".reasons")?.remove();

@@ -5,7 +5,8 @@ import { inWords } from "./dom.js";
 // Something quoted; or a word, perhaps as `name=value`; or any other character.
 const PIECE = /(?<!\w)'.*?'(?!\w)|".*?"|(?<![\w./-])([A-Za-z][a-z\d_]*)(?:=(\w+))?\b|[^]/g;
 // A field whose name is also a plain word, such as `low`, is known by what stands before or after it.
-const BEFORE_A_FIELD = /(?:\b(?:give|set|choose|name|raise|lower|needs|uses?|leave|below|above|with(?:out)?)|”(?:,| and| or)) $/i;
+const BEFORE_A_FIELD =
+  /(?:\b(?:give|set|choose|name|raise|lower|needs|uses?|leave|below|above|with(?:out)?)|”(?:,| and| or)) $/i;
 const AFTER_A_FIELD = /^ (?:is|must|takes|was|and \w+ can't|can't|can change|runs|lacks)\b/;
 const PLAINER = { Send: "Give", send: "give", sent: "given", Input: "This" };
 
@@ -20,9 +21,11 @@ export function translator(controls, { kinds, holds }, theirs) {
     const isAskedFor = BEFORE_A_FIELD.test(before) && word.length > 1 && word !== "model";
     const isSubject = /(^|[.,:] )$/.test(before) && AFTER_A_FIELD.test(after);
     if (theirs.includes(word) && !isAskedFor) return null;
-    if (field && value) return `“${field.label}” ${/set $/i.test(before) ? "to" : "as"} “${field.words?.[value] ?? value}”`;
+    if (field && value)
+      return `“${field.label}” ${/set $/i.test(before) ? "to" : "as"} “${field.words?.[value] ?? value}”`;
     if (field && (word.includes("_") || isAskedFor || isSubject)) return `“${field.label}”`;
-    if (word === "threshold" && isAskedFor) return `“${controls.find(({ name }) => name === "holds")?.label}” to “Scores, to cut at a threshold”`;
+    if (word === "threshold" && isAskedFor)
+      return `“${controls.find(({ name }) => name === "holds")?.label}” to “Scores, to cut at a threshold”`;
     if (Object.hasOwn(PLAINER, word)) return PLAINER[word];
     return !value && word.includes("_") ? titles.get(word) : null;
   }

@@ -2,7 +2,17 @@
 
 import { FILTERS, QUESTIONS } from "./questions.js";
 
-export const READING = ["source", "delimiter", "decimal", "date_order", "encoding", "header_row", "sheet", "records", "na_values"];
+export const READING = [
+  "source",
+  "delimiter",
+  "decimal",
+  "date_order",
+  "encoding",
+  "header_row",
+  "sheet",
+  "records",
+  "na_values",
+];
 
 export const EVERY_FILE = " every file";
 const MODEL_COLUMNS = { inspect: "model", promptfoo: "model", cv_results: "params" };
@@ -24,14 +34,20 @@ export const work = {
   get takesModels() {
     return Boolean(this.question.takesModels?.(this));
   },
-  /** A question about one model takes one of the files. */
+  /** A question about one model takes one model's file, and the true answers. */
   get used() {
     if (!this.question.example) return [];
-    if (this.takesModels || this.files.length < 2 || (this.values.source && this.values.which === EVERY_FILE)) return this.files;
-    return [this.files.find(({ name }) => name === this.values.which) ?? this.files[0]];
+    if (this.takesModels || this.files.length < 2 || (this.values.source && this.values.which === EVERY_FILE))
+      return this.files;
+    const models = this.files.filter(({ isTruth }) => !isTruth);
+    const chosen = models.find(({ name }) => name === this.values.which) ?? models[0];
+    return this.files.filter((entry) => entry === chosen || entry.isTruth);
+  },
+  get modelFiles() {
+    return this.used.filter(({ isTruth }) => !isTruth);
   },
   get named() {
-    return [...new Set(this.used.filter(({ isTruth }) => !isTruth).map(({ name }) => name.trim()))];
+    return [...new Set(this.modelFiles.map(({ name }) => name.trim()))];
   },
   /** With a tool's log: the models that it names. */
   get loggedModels() {
@@ -45,7 +61,9 @@ export const work = {
     return [...new Set(this.previews.map(({ name }) => name))];
   },
   value: (name) => work.values[name] ?? "",
-  valuesOf: (column) => [...new Set(work.previews.filter(({ name }) => name === column).flatMap(({ values }) => values))],
+  valuesOf: (column) => [
+    ...new Set(work.previews.filter(({ name }) => name === column).flatMap(({ values }) => values)),
+  ],
   kindOf: (column) => work.previews.find(({ name }) => name === column)?.kind,
 };
 
