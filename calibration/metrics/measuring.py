@@ -11,6 +11,7 @@ from calibration.intervals.coverage import MOST_WARNED_IF_EASY, WARNED_IF_SHORT
 from calibration.metrics.designs import Design
 from calibration.metrics.worlds import REFERENCES
 from calibration.study import Rate
+from evalsure.stats.intervals.interval import holds_without_width
 from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.lineup import line_up
 from evalsure.stats.paired.contrast import Contrast
@@ -70,7 +71,9 @@ def _truths(scenario: Scenario, shift: float) -> list[float]:
 
 def _rules_out(found: Contrast, margin: float, side: float) -> bool:
     """Whether the interval lies wholly short of a `margin` that is on this side of 0."""
-    return found.limits is not None and max(side * (end - margin) for end in found.limits) < -1e-9
+    if found.limits is None or (len({*found.limits}) == 1 and not holds_without_width(found.interval)):
+        return False
+    return max(side * (end - margin) for end in found.limits) < -1e-9
 
 
 def measure(

@@ -102,3 +102,9 @@ def test_a_large_paired_difference_has_the_delta_methods_interval(api, rng):
     lower, upper = ends(gate(api, new, old, at=0.5)[1]["difference"])
     # Each median has the variance π / 2n, and the signs of the two columns correlate by 1/3.
     assert (upper - lower) / 2 == pytest.approx(1.96 * np.sqrt(np.pi / 100_000 * 2 / 3), rel=0.15)
+
+
+def test_identical_trimmed_means_can_pass_once_the_cuts_bound_a_row(api, rng):
+    old, terms = rng.lognormal(size=400), {"metric": "trimmed_mean", "at": 0.1, "margin": 0.1}
+    assert gate(api, old, old, **terms)[0] == "pass"
+    assert gate(api, old[:20], old[:20], **terms | {"margin": 10})[0] == "inconclusive"

@@ -79,8 +79,9 @@ class TrimmedMean(Ordered):
     def sensitivity(self) -> tuple[float, float]:
         """However far out one more row lies, it only lets in a row from beside the cut."""
         outside = self._share - guards.UNSEEN_ROWS / self.sample.effective_units
-        ends = self._reaching([outside, 1 - outside])
-        low, high = np.where(np.isfinite(ends), ends, self._reaching([0.0, 1.0])).tolist()
+        low, high = self._reaching([outside, 1 - outside]).tolist()
+        if math.isinf(high - low):
+            return 0.0, 0.0
         share = self.sample.share_of_one_more(self.sample.total_mass * (1 - 2 * self._cut_share))
         return max(self.value - low, 0.0) * share, max(high - self.value, 0.0) * share
 

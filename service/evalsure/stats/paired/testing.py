@@ -53,7 +53,7 @@ def contrast(a: Arm, b: Arm, alpha: float, factor: float = 1.0) -> Contrast:
     error = spread.standard_error
     units = sample.effective_units if pair.rows else min(arm.statistic.informative_units for arm in (a, b))
     test = sample.t_test if pair.rows else "paired_jackknife"
-    if math.isinf(width) and not (pair.n_differing and (error or pair.value)):
+    if math.isinf(width) and not (pair.n_differing and (error or pair.value)) and not a.row_step:
         no_width = (pair.value, pair.value)
         return Contrast(
             value=pair.value,
