@@ -2,7 +2,7 @@
 
 from evalsure.limits import Cost
 from evalsure.operation import Router
-from evalsure.routers.metric_costs import class_count
+from evalsure.routers.metric_costs import class_count, repeating_documents
 from evalsure.schemas.gaps import GapsRequest, GapsResult
 from evalsure.stats import gaps as stats
 from evalsure.stats.gaps.sides import FEW_ROWS, SLIGHT_SHARE
@@ -27,6 +27,7 @@ def _cost(request: GapsRequest) -> Cost:
     in_full = sum(size if rows <= FEW_ROWS else min(size, 1 / SLIGHT_SHARE) for size in sizes)
     work = sum(sizes) * (_SLICE * n_tasks + rows * per_row + 20 * units)
     work += (1 + len(sizes) + in_full * (request.reference is None)) * rows * _ROW * per_row
+    work += repeating_documents(request.metric, request.counts)
     return Cost(
         resampled_rows=work * (1 if units == 0 and request.weights is None else 2),
         indices=sum(sizes) * _NUMBERS_PER_GAP,

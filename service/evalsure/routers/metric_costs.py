@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalsure.limits import Cost
+from evalsure.schemas.judged import JudgedRequest
 from evalsure.schemas.metrics import (
     ClassificationRequest,
     MeanMetricRequest,
@@ -17,11 +18,13 @@ from evalsure.schemas.metrics import (
     ScoresRequest,
 )
 from evalsure.schemas.ranking import RankingRequest
+from evalsure.stats.arrays import Floats
 from evalsure.stats.labels import Labels
 from evalsure.stats.metrics import METRICS
 from evalsure.stats.metrics.classification import MAX_MATRIX_CLASSES
 from evalsure.stats.metrics.curves import MAX_POINTS
 from evalsure.stats.metrics.per_class import MAX_BOOTSTRAPPED
+from evalsure.stats.metrics.ranking import MAX_EXPANDED_ROWS
 
 _PER_INTERVAL = 40_000
 # A slice also gets its own rows, checks and warnings.
@@ -29,7 +32,8 @@ _PER_SLICE_INTERVAL = 100_000
 _PER_ROW = 20
 # How many times longer an interval and a row take under a design. A series is measured again as plain rows.
 _SLOWER = {"times": (4.0, 3.0), "groups": (1.6, 1.5), "weights": (1.5, 1.5)}
-_PER_DOCUMENT = 60
+_PER_DOCUMENT = 80
+_PER_JUDGED_PART = 600_000
 _PER_REPLICATE = 60
 # A large count is drawn by NumPy's sampler, and a small one from a table.
 _PER_LARGE_DRAW = 25
@@ -149,10 +153,21 @@ def mean_cost(request: MeanMetricRequest) -> Cost:
 
 
 def ranking_cost(request: RankingRequest) -> Cost:
-    shape = _Shape.of(request, "ranking")
-    documents = shape.rows if request.counts is None else int(min(request.counts.sum(), 2**53))
-    cost = _by_query(replace(shape, rows=max(shape.rows, documents)), request.queries, _PER_DOCUMENT)
-    return replace(cost, rows=documents)
+    cost = _by_query(_Shape.of(request, "ranking"), request.queries, _PER_DOCUMENT)
+    more = 3 * _PER_SLICE_INTERVAL + repeating_documents("ndcg", request.counts)
+    return replace(cost, resampled_rows=cost.resampled_rows + more)
+
+
+def repeating_documents(metric: str | None, counts: Floats | None) -> float:
+    """For each model. A ranking is the one place where `counts` are expanded into rows."""
+    if counts is None or metric not in METRICS["ranking"]:
+        return 0.0
+    return min(float(counts.clip(0, MAX_EXPANDED_ROWS).sum()), MAX_EXPANDED_ROWS) * _PER_DOCUMENT
+
+
+def judged_cost(request: JudgedRequest) -> Cost:
+    shape = _Shape.of(request, "judged")
+    return shape.cost(shape.resampling_rows(), more=shape.parts * _PER_JUDGED_PART)
 
 
 def _by_query(shape: _Shape, queries: Labels | None, per_row: int) -> Cost:

@@ -1,6 +1,5 @@
 """Metrics, each with an interval."""
 
-from evalsure.limits import Cost
 from evalsure.operation import Router
 from evalsure.routers import metric_costs
 from evalsure.schemas.judged import JudgedRequest, JudgedResult
@@ -151,15 +150,10 @@ def ranking_metrics(request: RankingRequest) -> ranking.RankingEvaluation:
     return ranking.ranking_metrics(**request.arguments())
 
 
-def _judged_cost(request: JudgedRequest) -> Cost:
-    shape = metric_costs._Shape.of(request, "judged")
-    return shape.cost(shape.resampling_rows(), more=shape.parts * 600_000)
-
-
 @router.operation(
     "/judged",
     result=JudgedResult,
-    cost=_judged_cost,
+    cost=metric_costs.judged_cost,
     example={
         "judge": [1, 1, 0, 0, 1, 0],
         "human": [1, 0, 1, 0, None, None],
