@@ -1,7 +1,9 @@
 """A confusion matrix as tallies by class, for the whole sample and for each of its units."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from evalsure.stats.labels import encode_integers
 from evalsure.stats.samples import Sample
 
 _FEW_CLASSES = 10
+_BLOCK_UNITS = 2**15
 
 
 class Tallies(NamedTuple):
@@ -30,9 +33,6 @@ class Tallies(NamedTuple):
         """True or predicted: the denominator of the Jaccard index."""
         return self.tp + self.fn + self.fp
 
-    def take(self, classes: Ints) -> "Tallies":
-        return Tallies(*(tally[classes] for tally in self))
-
 
 @dataclass(frozen=True, eq=False)
 class UnitTallies:
@@ -49,6 +49,15 @@ class UnitTallies:
         return UnitTallies(self.units[entries] - first, self.classes[entries], added)
 
 
+class Variants(NamedTuple):
+    """`size` matrices that each differ from one in a few classes. An entry is a changed class of one."""
+
+    size: int
+    which: Ints
+    classes: Ints
+    tallies: Tallies
+
+
 @dataclass(frozen=True, eq=False)
 class Confusion:
     truth: Ints
@@ -58,7 +67,7 @@ class Confusion:
     n_idle_classes: int = 0
     """Classes whose only rows had no weight and were left out."""
 
-    @property
+    @cached_property
     def n_occurring(self) -> int:
         return int(np.count_nonzero(self.row_tallies.involved())) + self.n_idle_classes
 
@@ -126,3 +135,58 @@ class Confusion:
         entries, keys = encode_integers(sample.unit_of[rows] * self.n_classes + classes)
         units, classes = np.divmod(keys, self.n_classes)
         return UnitTallies(units, classes, Tallies(*(sums_by(entries, tally, len(keys)) for tally in added)))
+
+    @cached_property
+    def is_commonest(self) -> Flags:
+        return np.asarray(np.arange(self.n_classes) == np.argmax(self.tallies.true()), bool)
+
+    @cached_property
+    def support(self) -> Floats:
+        """The true rows of each class that occurs."""
+        return self.row_tallies.true()[self.row_tallies.involved() > 0]
+
+    @cached_property
+    def removed(self) -> Floats:
+        """How often each unit is left out: one row of billions moves a metric by less than its rounding."""
+        return np.maximum(1.0, self.sample.unit_counts * 1e-6)
+
+    def variants(self) -> Iterator[Variants]:
+        """With each further row that could matter most, and then without each unit, a block at a time."""
+        yield self._first_variants
+        for first in range(_BLOCK_UNITS, len(self.removed), _BLOCK_UNITS):
+            yield self._variants(self._without(first))
+
+    @cached_property
+    def _first_variants(self) -> Variants:
+        """Kept, since a small sample has no others and every metric asks for them."""
+        return self._variants(self._with_one_more(), self._without(0))
+
+    def _without(self, first: int) -> tuple[int, UnitTallies]:
+        removed = self.removed[first : first + _BLOCK_UNITS]
+        units = self.unit_tallies.between(first, first + len(removed))
+        return len(removed), replace(units, added=Tallies(*(np.array(units.added) * -removed[units.units])))
+
+    def _with_one_more(self) -> tuple[int, UnitTallies]:
+        """A hit for each class, and each class's confusion with the commonest other, both ways."""
+        tallies, size = self.tallies, self.tallies.involved()
+        # Classes of one size are ordered by their tallies, so that their names don't matter.
+        own = np.lexsort((tallies.fn, tallies.tp, -size))[: max(2, np.count_nonzero(size))]
+        other, k = np.where(own == own[0], own[1], own[0]), len(own)
+        of_own, of_other = self.class_weights[own], self.class_weights[other]
+        added = np.zeros((3, 5, k))
+        added[[0, 1, 2], [0, 1, 2]], added[[1, 2], [3, 4]] = of_own, of_other
+        trials = (k * np.array([[0], [1], [1], [2], [2]]) + np.arange(k)).ravel()
+        return 3 * k, UnitTallies(
+            trials, np.concatenate([own, own, other, other, own]), Tallies(*added.reshape(3, -1))
+        )
+
+    def _variants(self, *changes: tuple[int, UnitTallies]) -> Variants:
+        *firsts, size = accumulate((size for size, _ in changes), initial=0)
+        which = np.concatenate(
+            [first + change.units for first, (_, change) in zip(firsts, changes, strict=True)]
+        )
+        classes = np.concatenate([change.classes for _, change in changes])
+        before = np.array(self.tallies)[:, classes]
+        after = before + np.concatenate([change.added for _, change in changes], axis=1)
+        # Taking out all of a weighted tally must leave exactly nothing.
+        return Variants(size, which, classes, Tallies(*(after * (after > 1e-12 * before))))

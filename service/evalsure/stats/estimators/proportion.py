@@ -1,11 +1,13 @@
 """Metrics that are a share of rows: accuracy, recall, precision, and F1 through the Jaccard index."""
 
+import math
 from functools import cached_property
 
 import numpy as np
 
 from evalsure.stats.arrays import Flags, Floats
 from evalsure.stats.estimators.statistic import RowValues, Statistic
+from evalsure.stats.intervals.binomial import clopper_pearson
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval, IntervalName
 from evalsure.stats.intervals.shares import Shares, Side
@@ -55,9 +57,16 @@ class Proportion(Statistic):
         mass, squares = np.array(self.sample.mass_and_squares(rows))[:, None]
         return Side(mass, squares, self.sample.typical_weight_of(source))
 
+    @cached_property
+    def _masses(self) -> tuple[float, float]:
+        """Of the hits, and of the trials."""
+        mass = self.sample.mass
+        return float((mass * self.hits).sum()), float((mass * self.trials).sum())
+
     @property
     def value(self) -> float | None:
-        return self._low + self._span * float(self._shares.values[0]) if self._shares.totals[0] > 0 else None
+        hits, trials = self._masses
+        return self._low + self._span * min(hits / trials, 1.0) if trials > 0 else None
 
     @property
     def influence(self) -> Floats:
@@ -93,7 +102,12 @@ class Proportion(Statistic):
         )
 
     def default_interval(self, value: float, tail: float) -> Interval:
-        return self._interval("auto", tail)
+        if not self.sample.is_simple:
+            return self._interval("auto", tail)
+        # The commonest interval of all, without the arrays that many proportions at once need.
+        (hits, trials), low, span = self._masses, self._low, self._span
+        lower, upper = (low + span * float(end) for end in clopper_pearson(hits, trials, tail))
+        return Interval(lower, upper, span * math.sqrt(hits * (trials - hits) / trials**3), "clopper_pearson")
 
     def closed_form(self, name: IntervalName, value: float, tail: float) -> Interval | None:
         return self._interval(name, tail) if name in ("clopper_pearson", "wilson", "t") else None

@@ -10,6 +10,9 @@ from evalsure.stats.arrays import Floats
 def beta_quantile(a: ArrayLike, b: ArrayLike, tail: float | Floats, *, upper: bool) -> Floats:
     """The point with probability `tail` above it (`upper`) or below it."""
     invert = special.betainccinv if upper else special.betaincinv
+    if isinstance(a, float) and isinstance(b, float) and max(a, b) < 1e7:
+        # Neither fault below can occur, and their checks would take ten times as long as the inversion.
+        return np.asarray(invert(a, b, tail), np.float64)
     a, b = np.broadcast_arrays(np.asarray(a, np.float64), np.asarray(b, np.float64))
     # SciPy's inversion is wrong where one shape is exactly 1000 and the other is past ten million.
     a, b = (np.where(shape == 1000, np.nextafter(1000.0, 2000.0), shape) for shape in (a, b))
@@ -27,10 +30,10 @@ def clopper_pearson(successes: ArrayLike, trials: ArrayLike, tail: float | Float
     """The exact interval for independent trials (Clopper and Pearson, 1934): the proportions that a binomial
     test doesn't reject. It misses with probability at most `tail` on each side.
     """
-    hits = np.asarray(successes, np.float64)
-    misses = np.asarray(trials, np.float64) - hits
-    lower = beta_quantile(np.where(hits > 0, hits, 1.0), misses + 1, tail, upper=False)
-    upper = beta_quantile(hits + 1, np.where(misses > 0, misses, 1.0), tail, upper=True)
+    hits = np.add(successes, 0.0)
+    misses = np.subtract(trials, hits)
+    lower = beta_quantile(hits + (hits <= 0), misses + 1, tail, upper=False)
+    upper = beta_quantile(hits + 1, misses + (misses <= 0), tail, upper=True)
     return np.where(hits > 0, lower, 0.0), np.where(misses > 0, upper, 1.0)
 
 
