@@ -67,6 +67,8 @@ _ON_ROWS = (
     Scenario("whole-number scores", Detectors(metric="precision_at_recall", n=400, gap=2, step=1), 0.5, 0.8),
     Scenario("normal", Demand(metric="pearson", n=15, noise=0.5), 0.8),
     Scenario("normal", Demand(metric="spearman", n=15, noise=0.5), 0.8),
+    Scenario("2% blunders", Demand(metric="pearson", n=60, noise=0.1, blunders=0.02), 0.3),
+    Scenario("2% blunders", Demand(metric="spearman", n=60, noise=0.1, blunders=0.02), 0.3),
     Scenario("latency", Latencies(metric="median", n=20), 0.6),
     Scenario("ratings, mostly 4", Stars(metric="median", n=200, shares=_MOSTLY_FOUR), 1.1),
     Scenario(

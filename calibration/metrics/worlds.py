@@ -93,10 +93,14 @@ class Demand(Rows):
 
     noise: float
     skew: float = 0.0
+    blunders: float = 0.0
+    """The share of predictions that are unrelated to their truth."""
 
     def columns(self, generator: np.random.Generator, handicaps: Floats, luck: Floats) -> Arguments:
         truth = generator.standard_normal(luck.shape[1])
         guesses = truth + (self.noise + handicaps) * luck
+        if self.blunders:
+            guesses = np.where(generator.random(luck.shape) < self.blunders, luck, guesses)
         scale = (lambda z: np.exp(self.skew * z)) if self.skew else (lambda z: 10 + z)
         return {"y_true": scale(truth), "models": _named(scale(guesses))}
 

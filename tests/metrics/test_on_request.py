@@ -1,6 +1,7 @@
 """F-beta, weighted kappa, correlations, ratios and the .632 estimators."""
 
 import jiwer
+import numpy as np
 import pytest
 from scipy import stats
 from sklearn import metrics as sk
@@ -100,3 +101,8 @@ def test_the_632_estimators_say_what_they_need(api, fields, says):
 def test_accuracies_in_place_of_losses_are_pointed_out(api):
     risks = {"train_risk": 0.98, "no_information_risk": 0.5}
     assert "not_a_loss" in codes(api.ok("metrics/mean", **SPLITS, **risks, metrics=["bootstrap_632_plus"]))
+
+
+def test_a_flawless_order_allows_for_a_row_that_was_missed(api):
+    found = api.ok("metrics/regression", y_true=range(30), y_pred=np.arange(30) ** 2, metrics=["spearman"])
+    assert ends(found["metrics"]["spearman"]) == pytest.approx((1 + np.log(0.025) / 31, 1))

@@ -68,3 +68,9 @@ def test_only_the_order_of_each_models_scores_matters(api, rng, metric):
     twins = api.ok("compare", **body, models={"a": good, "b": np.exp(good)}, margin=0.03)
     assert (twins["gate"], twins["comparisons"][0]["difference"]["value"]) == ("pass", 0)
     assert api.ok("compare", **body, models={"a": good, "b": poor}, margin=0.03)["gate"] == "fail"
+
+
+def test_at_no_false_positive_only_the_upper_end_is_known(api):
+    result = api.ok("metrics/scores", **ROWS, metrics=NAMES[:1], at=0)
+    exact = stats.binomtest(2, 4).proportion_ci().high
+    assert ends(result["metrics"]["tpr_at_fpr"]) == pytest.approx((0, exact))

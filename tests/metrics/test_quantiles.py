@@ -108,3 +108,14 @@ def test_identical_trimmed_means_can_pass_once_the_cuts_bound_a_row(api, rng):
     old, terms = rng.lognormal(size=400), {"metric": "trimmed_mean", "at": 0.1, "margin": 0.1}
     assert gate(api, old, old, **terms)[0] == "pass"
     assert gate(api, old[:20], old[:20], **terms | {"margin": 10})[0] == "inconclusive"
+
+
+def test_a_quantile_beyond_every_row_still_has_its_inner_end(api):
+    found, _ = estimate(api, "quantile", np.arange(1.0, 21), at=0.9999, high=100)
+    assert ends(found) == (pytest.approx(19.9981), 100)
+
+
+def test_a_constant_trimmed_mean_allows_for_its_range(api):
+    found, codes = estimate(api, "trimmed_mean", [4] * 50, low=1, high=5)
+    assert found["lower"] < 4 < found["upper"]
+    assert not codes

@@ -41,6 +41,12 @@ class Correlation(Statistic):
         return self._predicted
 
     @property
+    def steps(self) -> tuple[float, float]:
+        """One more unit whose prediction is unrelated to its truth."""
+        step = (self.value or 0.0) / (self.sample.effective_units + 1)
+        return max(step, 0.0), max(-step, 0.0)
+
+    @property
     def denominator_error(self) -> float:
         """That of the truth's variance, were it normal. A wider truth raises every model's correlation."""
         return math.sqrt(2 / self.sample.effective_units)
@@ -56,7 +62,10 @@ class Correlation(Statistic):
         )
         below, above = skew_corrected_reach(replace(spread, standard_error=error), tail)
         lower, upper = (math.tanh(math.atanh(inner) + reach) for reach in (-below, above))
-        return Interval(lower, upper, spread.standard_error, "jackknife_fisher")
+        fall, rise = (-math.log(tail) * step for step in self.steps)
+        return Interval(
+            min(lower, value - fall), max(upper, value + rise), spread.standard_error, "jackknife_fisher"
+        )
 
 
 class Pearson(Correlation, SumsFormula):
@@ -82,7 +91,7 @@ class Pearson(Correlation, SumsFormula):
 
     def default_interval(self, value: float, tail: float) -> Interval:
         interval = super().default_interval(value, tail)
-        is_thin = self.spread.standard_error and guards.is_leveraged(self.spread.evidence, self.spread.units)
+        is_thin = abs(value) < 1 - 1e-12 and guards.is_leveraged(self.spread.evidence, self.spread.units)
         return replace(interval, caveats=interval.caveats or (_LEVERAGED,) * bool(is_thin))
 
 
@@ -131,6 +140,12 @@ class Spearman(Correlation):
         # The jackknife's changes are larger than the tangent's, by about this much.
         rows = sample.effective_rows
         return mean_influence(effect, sample.mean(effect), sample) * math.sqrt(rows / max(rows - 3, 1.0))
+
+    @property
+    def sensitivity(self) -> tuple[float, float]:
+        """About what a row with the most extreme ranks would do."""
+        value, share = self.value or 0.0, min(3 * self.sample.share_of_one_more(self.sample.total_mass), 1.0)
+        return (1 + value) * share, (1 - value) * share
 
     def resampled(self, resamples: Resamples) -> Floats:
         return self._ranks(resamples.masses)[0]

@@ -118,7 +118,7 @@ class OperatingPoint(Statistic):
     def _at_ranks(self, z: Floats) -> tuple[Floats, Floats]:
         """The counted proportion and the anchor's true rate, were the true cut-off `z` errors lower."""
         (anchor, other), at, trials = self._sums, self._at, max(int(self._trials[0] + 1e-9), 1)
-        shares = shares_at(z, trials, at) if 0 < at < 1 else np.full_like(z, math.copysign(np.inf, at - 0.5))
+        shares = shares_at(z, trials, at)
         reaching = np.searchsorted(anchor, shares.clip(1e-300, 1) * anchor[-1])
         hits = other[reaching - (not self._of_positives)]
         if np.isinf(shares).any():

@@ -80,6 +80,7 @@ class TrimmedMean(Ordered):
         """However far out one more row lies, it only lets in a row from beside the cut."""
         outside = self._share - guards.UNSEEN_ROWS / self.sample.effective_units
         low, high = self._reaching([outside, 1 - outside]).tolist()
+        low, high = self.limits if low == high else (low, high)
         if math.isinf(high - low):
             return 0.0, 0.0
         share = self.sample.share_of_one_more(self.sample.total_mass * (1 - 2 * self._cut_share))
@@ -94,6 +95,8 @@ class TrimmedMean(Ordered):
         trials = beyond.trials(beyond.share)
         shift = z * math.sqrt(self._share * (1 - self._share) / trials)
         lower, upper = (float(self._of(self._sorted[1], side * shift)) for side in (-1, 1))
+        fall, rise = (-math.log(tail) * step for step in self.sensitivity)
+        lower, upper = min(lower, value - fall), max(upper, value + rise)
         is_thin = self._share * trials < guards.UNSEEN_ROWS
         return Interval(
             lower if interval.lower is None else min(interval.lower, lower),

@@ -36,12 +36,15 @@ def shares_at(z: ArrayLike, n: int, share: float, side: int = 0) -> Floats:
     """Where among n sorted rows lies the one that exceeds the quantile with probability Φ(z).
 
     The number of rows below the quantile is binomial (Thompson, 1936). A `side` of −1 or 1 rounds to a row
-    that way, as an exact interval's end does, and 0 to the nearest. It is infinite past the first or last.
+    that way, as an exact interval's end does, and 0 to the nearest. Past the rows, it is infinite.
     """
+    z = np.asarray(z, np.float64)
+    outward = np.copysign(np.inf, side or z)
     if n < 1:
-        return np.copysign(np.inf, np.asarray(z, np.float64) + side)
+        return outward + np.zeros_like(z)
     counts, scores = _normal_scores(n, share)
-    below = np.interp(np.asarray(z, np.float64), scores, counts, -np.inf, np.inf)
+    is_past = np.where(outward < 0, z < scores[0], z > scores[-1])
+    below = np.where(is_past, outward, np.interp(z, scores, counts))
     return np.asarray(((np.floor, np.rint, np.ceil)[side + 1](below) + 0.5) / n, np.float64)
 
 

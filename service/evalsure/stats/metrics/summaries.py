@@ -8,11 +8,11 @@ from evalsure.stats.metrics.values import Values, mean_of
 
 
 def _quantile(data: Values, at: float = 0.5) -> Statistic:
-    return Quantile(data.values, data.sample, at, data.limits)
+    return Quantile(data.values, data.sample, at, data.levels or data.limits)
 
 
 def _trimmed_mean(data: Values, at: float) -> Statistic:
-    return TrimmedMean(data.values, data.sample, at, data.limits) if at else mean_of(data)
+    return TrimmedMean(data.values, data.sample, at, data.levels or data.limits) if at else mean_of(data)
 
 
 SUMMARIES: tuple[Metric[Values], ...] = (
