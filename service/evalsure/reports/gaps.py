@@ -25,7 +25,7 @@ def build(request: GapsRequest, result: GapsResult) -> Page:
     ]
     headline, tone = _headline(result, request.max_gap)
     return Page(
-        kind="Subgroup gaps",
+        kind="Does it work for every subgroup?",
         headline=headline,
         tone=tone,
         summary=result.summary,
@@ -45,16 +45,16 @@ def build(request: GapsRequest, result: GapsResult) -> Page:
 def _headline(result: GapsResult, max_gap: float | None) -> tuple[str, Tone]:
     limit = f"±{plain(max_gap)}"
     if result.held_by:
-        return f"Inconclusive: held by {listed(result.held_by)}", "unsure"
+        return f"Can't tell yet: held by {listed(result.held_by)}", "unsure"
     if result.gate == "pass":
-        return f"Pass: every gap is within {limit}", "good"
+        return f"Yes, for these slices: every gap is within {limit}", "good"
     if beyond := [gap for gap in result.gaps if gap.within_max_gap is False]:
-        return f"Fail: the gap for {shortened(_name(beyond[0]), 60)} is beyond {limit}", "bad"
+        return f"No: the gap for {shortened(_name(beyond[0]), 60)} is beyond {limit}", "bad"
     if result.gate:
-        return f"Inconclusive: a gap beyond {limit} isn't ruled out", "unsure"
+        return f"Can't tell yet: a gap beyond {limit} isn't ruled out", "unsure"
     if shown := [gap for gap in result.gaps if gap.significant]:
         badge = _badge(shown[0], result)
-        return f"The model does {badge.text} for {shortened(_name(shown[0]), 60)}", badge.tone
+        return f"Not equally: it scores {badge.text} for {shortened(_name(shown[0]), 60)}", badge.tone
     return "No gap was found, but the data doesn't rule one out", "unsure"
 
 
@@ -101,7 +101,9 @@ def _gaps(request: GapsRequest, result: GapsResult, title: str, own: Digits) -> 
     ]
     against = "all other rows" if result.reference is None else shortened(result.reference, 24)
     worst = (
-        None if limit is None else Limit("max_gap", limit if is_loss else -limit, not is_loss, both_ways=True)
+        None
+        if limit is None
+        else Limit(f"largest gap ±{plain(limit)}", limit if is_loss else -limit, not is_loss, both_ways=True)
     )
     forest = Forest(lines, f"Slice minus {against}", digits, zero=True, limit=worst)
     columns = (
