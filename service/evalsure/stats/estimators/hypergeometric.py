@@ -14,4 +14,4 @@ def chance_of_none(total: ArrayLike, marked: ArrayLike, drawn: ArrayLike) -> Flo
     is_open = (k <= n - c) & (k > 0) & (c > 0)
     n, c, k = n[is_open], c[is_open], k[is_open]
     chances[is_open] = np.exp(special.betaln(n - k + 1, k) - special.betaln(n - c - k + 1, k))
-    return np.minimum(chances, 1.0)
+    return np.asarray(np.minimum(chances, 1.0), np.float64)

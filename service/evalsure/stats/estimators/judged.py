@@ -129,7 +129,7 @@ class Rectified(Statistic):
         for (weight, human), (_, judge) in zip(humans, judges, strict=True):
             scores = judge.sample.with_mass(judge.outcomes)
             extremes = np.array([scores.max(), scores.min()]) - (judge.value or 0.0)
-            expected = np.clip((human.value or 0.0) + self.slope * extremes, *ends)
+            expected = np.clip((human.value or 0.0) + self.slope * extremes, ends[0], ends[1])
             steps = np.maximum(steps, weight * np.abs(expected - ends) / (human.sample.effective_units + 1))
         return list(steps.tolist())
 

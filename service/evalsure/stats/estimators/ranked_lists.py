@@ -117,7 +117,8 @@ class RankedLists:
         rows, query, earlier = order[places], judgements.query, _offsets(judgements.n_relevant)
         own, gains = keys[rows], judgements.relevance[rows] / judgements.top_gain
         if not (found := np.isfinite(own)).all():
-            places, own, gains, query, earlier = (one[found] for one in (places, own, gains, query, earlier))
+            places, query, earlier = places[found], query[found], earlier[found]
+            own, gains = own[found], gains[found]
         if not any((keys[order.take(places + side, mode="wrap")] == own).any() for side in (-1, 1)):
             ones, ranks = np.ones_like(places), places - starts[query] + 1
             return cls(judgements, n_retrieved, query, ranks, ones - 1, ones, ones, earlier, gains)

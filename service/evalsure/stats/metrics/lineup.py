@@ -15,7 +15,8 @@ from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.definition import Metric
 from evalsure.stats.metrics.estimates import estimate_of
 from evalsure.stats.metrics.evaluation import order_caveats
-from evalsure.stats.metrics.judged import HUMAN_MEAN, JUDGED, Judged
+from evalsure.stats.metrics.judged import HUMAN_MEAN, JUDGED
+from evalsure.stats.metrics.judged_rows import Judged
 from evalsure.stats.metrics.registry import COMPARABLE
 from evalsure.stats.paired.assisted import assisted_contrast
 from evalsure.stats.paired.contrast import Contrast
