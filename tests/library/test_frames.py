@@ -142,3 +142,17 @@ def test_a_series_gives_numbers_by_name(caller):
     weights = pd.Series({"x": 3, "y": 1})
     result = caller.mean_metric(values=[1, 3, 5, 7], tasks=list("xxyy"), task_weights=weights)
     assert result.metrics["mean"].value == 3
+
+
+def test_human_scores_pair_with_their_models_by_name(caller, rng):
+    judged = pd.DataFrame({"new": rng.random(60), "old": rng.random(60) / 2})
+    human = judged.where(judged.index.to_series() % 2 == 0, axis=0)
+    sent = caller.compare(models=judged, human=human, higher_is_better=True)
+    question = {
+        "file": judged.join(human.add_prefix("human_")),
+        "models": "new,old",
+        "higher_is_better": True,
+    }
+    assert caller.compare(human={"old": "human_old", "new": "human_new"}, **question).ranking == sent.ranking
+    with pytest.raises(ValueError, match="each of models"):
+        caller.compare(human={"old": "human_old"}, **question)

@@ -16,6 +16,10 @@ from evalsure.threads import ONE_BLAS_THREAD
 
 
 def _operations() -> Builders:
+    from evalsure.schemas.base import RequestPart, ResultPart
+
+    # A command uses one route's schemas, where a server wants them all built before its first request.
+    RequestPart.model_config["defer_build"] = ResultPart.model_config["defer_build"] = True
     from evalsure.cli.commands import builders
 
     return builders()

@@ -67,6 +67,13 @@ def arguments_of(operation: Operation, keywords: Mapping[str, Any]) -> Arguments
     if not files:
         return request_fields(operation.request, given)
     others = {name: value for name, value in given.items() if name not in files}
+    if isinstance(human := others.get("human"), Mapping):
+        # A form lists the columns of human scores in the order of the models.
+        models = plain(others.get("models", list(human)))
+        models = models.split(",") if isinstance(models, str) else models
+        if sorted(models) != sorted(human):
+            raise ArgumentError("human needs a column for each of models, and for no other.")
+        others |= {"models": models, "human": [human[model] for model in models]}
     return Form.of(others, files, has_models="names" in form_properties(operation.id))
 
 
