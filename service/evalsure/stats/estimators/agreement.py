@@ -25,7 +25,8 @@ class _OfLabels(BoundedStatistic, SumsFormula):
         sample: Sample,
         undefined_because: str,
     ) -> None:
-        self._columns, (self._truth, self._predicted) = columns, (one * 1.0 for one in labels)
+        self._columns = columns
+        self._truth, self._predicted = (np.asarray(one, np.float64) for one in labels)
         means = [Average(column, sample, subject=None) for column in columns(self._truth, self._predicted)]
         SumsFormula.__init__(self, formula, means, undefined_because)
 
@@ -89,7 +90,7 @@ class WeightedKappa(_OfLabels):
     caveats: Caveats = ()
 
     def __init__(self, truth: Ints, predicted: Ints, n_classes: int, sample: Sample) -> None:
-        centre, self._top, self._least = round(sample.mean(truth * 1.0)), n_classes - 1, 0.0
+        centre, self._top, self._least = round(sample.mean(truth.astype(np.float64))), n_classes - 1, 0.0
 
         def columns(first: Floats, second: Floats) -> Sequence[Floats]:
             x, y = first - centre, second - centre

@@ -143,8 +143,8 @@ class Spearman(Correlation):
 
     @property
     def sensitivity(self) -> tuple[float, float]:
-        """About what a row with the most extreme ranks would do."""
-        value, share = self.value or 0.0, min(3 * self.sample.share_of_one_more(self.sample.total_mass), 1.0)
+        """As if the further row were a correlation of −1 or 1 in itself."""
+        value, share = self.value or 0.0, self.sample.share_of_one_more(self.sample.total_mass)
         return (1 + value) * share, (1 - value) * share
 
     def resampled(self, resamples: Resamples) -> Floats:

@@ -108,7 +108,7 @@ class OperatingPoint(Statistic):
     @cached_property
     def _rate(self) -> Crossings:
         hits = (self.order.level < self._chosen) & ~self._anchor
-        return Crossings(hits * 1.0, self._counted_rows(), self.sample)
+        return Crossings(hits.astype(np.float64), self._counted_rows(), self.sample)
 
     @cached_property
     def _trials(self) -> tuple[float, float]:

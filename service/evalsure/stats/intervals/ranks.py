@@ -41,7 +41,7 @@ def shares_at(z: ArrayLike, n: int, share: float, side: int = 0) -> Floats:
     z = np.asarray(z, np.float64)
     outward = np.copysign(np.inf, side or z)
     if n < 1:
-        return outward + np.zeros_like(z)
+        return np.full_like(z, outward)
     counts, scores = _normal_scores(n, share)
     is_past = np.where(outward < 0, z < scores[0], z > scores[-1])
     below = np.where(is_past, outward, np.interp(z, scores, counts))
