@@ -65,3 +65,10 @@ def test_numbers_are_a_header_if_they_are_named_stated_or_from_pandas():
     for text, fields in (("2023,2024\n", {"header_row": "1"}), (",0,1\n", {}), ("0,1,2\n", {})):
         rows = ",".join("7" * (text.count(",") + 1)) + "\n"
         assert ok("resample/kfold", text + rows * 4, n_splits="2", **fields)["n"] == 4
+
+
+def test_without_a_header_a_decimal_comma_is_not_taken_for_a_delimiter():
+    fields = {"header_row": "0", "values": "1"}
+    assert refused("metrics/mean", "0,5\n1,25\n", "'0,5'", **fields) == "/delimiter"
+    for cure, mean in (({"decimal": ","}, 0.875), ({"delimiter": ","}, 0.5)):
+        assert ok("metrics/mean", "0,5\n1,25\n", **fields | cure)["metrics"]["mean"]["value"] == mean

@@ -16,6 +16,7 @@ FIELDS = {"source": "cv_results", "n_train": "80", "n_test": "20"}
 WRITERS = {
     "csv": lambda frame: frame.to_csv(),
     "semicolons": lambda frame: frame.to_csv(sep=";", decimal=",", index=False),
+    "capitals, reversed": lambda frame: frame.rename(columns=str.upper).iloc[:, ::-1].to_csv(),
     "parquet": lambda frame: frame.to_parquet(),
     "json": lambda frame: frame.to_json(),
     "jsonl": lambda frame: frame.to_json(orient="records", lines=True),

@@ -229,3 +229,12 @@ def test_a_folders_logs_are_found_at_any_depth(tmp_path):
         (tmp_path / name).touch()
     assert uploads.find_logs(tmp_path, "lm-eval") == [tmp_path / names[0], tmp_path / names[2]]
     assert uploads.find_logs(tmp_path, "inspect") == [tmp_path / names[1], tmp_path / names[5]]
+
+
+def test_a_metric_of_attempts_takes_the_epochs_as_they_are():
+    grades = {"x": [["C", "I"], ["I", "I"]], "y": [["C", "C"], ["I", "C"]]}
+    files = {task: json.dumps(inspect_log("m", own, task=task)) for task, own in grades.items()}
+    result = ok("compare", files, source="inspect", metric="pass_at_k", at="2", worst_acceptable="0.1")
+    assert (result["n"], means(result)) == (4, {"m": 0.75})
+    result = ok("metrics/mean", files, source="inspect", metrics="all_at_k", at="2")
+    assert result["metrics"]["all_at_k"]["value"] == 0.25

@@ -31,7 +31,7 @@ def files(*models):
         return "".join(layout.format(query, *each) for query, own in found.items() for each in own.items())
 
     runs = {f"{model}.run": lines(RUNS[model], "{}\tQ0 {}  0 {!r} tag\r\n") for model in models}
-    return runs | {("truth", "qrels"): lines(QRELS, "{} 0 {} {}\n")}
+    return runs | {("truth", "qrels"): lines(QRELS, "{} 0 {} {}\r")}
 
 
 def reference(model, metric):

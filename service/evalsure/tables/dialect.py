@@ -79,7 +79,19 @@ def detect_dialect(text: memoryview, source: Source) -> Dialect:
         raise InvalidInputError("header_row", message)
     if not dialects or not any(trim(line.strip(",;|\r\n")) for line in head):
         raise source.unreadable("is empty. Send a header and at least one row.")
-    return max(dialects, key=lambda dialect: _fit(dialect, source))
+    best = max(dialects, key=lambda dialect: _fit(dialect, source))
+    if not (stated or source.decimal) and source.wanted.all == {"1"} and _may_be_fractions(best):
+        raise InvalidInputError(
+            "delimiter",
+            f"{quote(source.name)} has no header, so {quote(','.join(best.rows[0]))} could be two columns or "
+            "one number. Set delimiter to ',' for two, or decimal to ',' for one.",
+        )
+    return best
+
+
+def _may_be_fractions(dialect: Dialect) -> bool:
+    are_digits = all(re.fullmatch(r"-?\d+(?:,\d+)?", ",".join(row)) for row in dialect.rows)
+    return dialect.is_bare and dialect.delimiter == "," and are_digits
 
 
 def _head(text: Iterator[str]) -> list[str]:

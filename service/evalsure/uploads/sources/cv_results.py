@@ -17,7 +17,7 @@ from evalsure.uploads.form import Form
 from evalsure.uploads.layout import Layout
 from evalsure.uploads.sources.implied import Implied
 
-_SPLIT = re.compile(r"split\d+_test_(.+)")
+_SPLIT = re.compile(r"(?i)split(\d{1,9})[ _]test[ _](.+)")
 
 
 def fits(layout: Layout) -> bool:
@@ -45,9 +45,11 @@ def imply(layout: Layout, form: Form, files: Files) -> Implied:
 
 
 def _splits(table: Table) -> dict[str, list[str]]:
+    """Each scorer's columns, in the order of the splits."""
+    found = [(parts, name) for name in table.names if (parts := _SPLIT.fullmatch(name))]
     by_scorer: dict[str, list[str]] = {}
-    for found in filter(None, map(_SPLIT.fullmatch, table.names)):
-        by_scorer.setdefault(found[1], []).append(found[0])
+    for parts, name in sorted(found, key=lambda each: int(each[0][1])):
+        by_scorer.setdefault(parts[2], []).append(name)
     return by_scorer
 
 

@@ -35,6 +35,7 @@ class _Log(ArrayTable):
             values = {name: score.get("value") for name, score in scores.items() if isinstance(score, dict)}
             self.scorers |= dict.fromkeys(values)
             row = slim(sample, ("scores", "metadata", "model_usage"), source)
+            row["question"] = f"{header['eval']['task']}/{row.get('id')}"
             # A sample that was run again stands twice, and the later one counts.
             rows[repr((row.get("id"), row.get("epoch")))] = row | (
                 {"scores": {}} if sample.get("error") else values
@@ -108,5 +109,11 @@ def imply(layout: Layout, form: Form, files: Files) -> Implied:
     fields = task_fields(form, files, models) | score_fields(
         form, files, lambda log: [*log.scorers], "scorer"
     )
-    fields |= {"id": "task,id", "repeats": "mean"} | ({} if files.names else {"model": "model"})
+    fields |= {} if files.names else {"model": "model"}
+    metrics = {form.values.get("metric"), *form.values.get("metrics", ())}
+    # These metrics count the attempts at a question themselves.
+    if "queries" in form.columns or metrics & {"pass_at_k", "all_at_k"}:
+        fields |= {"id": "task,id,epoch", "queries": "question"}
+    else:
+        fields |= {"id": "task,id", "repeats": "mean"}
     return Implied(files, fields, grades=_GRADES)

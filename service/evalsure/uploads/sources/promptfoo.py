@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from typing import Any, cast
+from unicodedata import normalize
 
 from evalsure.stats.errors import quote
 from evalsure.tables import Source, Table, open_table
-from evalsure.tables.column import as_text
+from evalsure.tables.column import as_text, trim
 from evalsure.tables.formats import unpack
 from evalsure.tables.json_files import ArrayTable, is_lines
 from evalsure.tables.records import Record, RecordTable, value_at
@@ -33,7 +34,8 @@ class _Results(ArrayTable):
             model = as_text(value_at(result, ("provider", "label")) or value_at(result, ("provider", "id")))
             row = slim(result, ("namedScores", "vars", "metadata"), source)
             self.rows.append(row | {"model": model, "question": question})
-            prompts.append(as_text(value_at(result, ("prompt", "label")) or result.get("promptId")))
+            prompt = as_text(value_at(result, ("prompt", "label")) or result.get("promptId"))
+            prompts.append(normalize("NFC", trim(prompt)))
         if len(set(prompts)) > 1:
             for row, prompt in zip(self.rows, prompts, strict=True):
                 row["model"] += f" / {prompt}"

@@ -29,6 +29,7 @@ def fits(layout: Layout) -> bool:
 
 def open_log(content: bytes | memoryview, source: Source) -> Table:
     names, text = _FIELDS[source.form_field].split(), as_one_cell(as_utf8(unpack(content, source), source))
+    text = pc.replace_substring(pc.replace_substring(text, "\r\n", "\n"), "\r", "\n")
     lines = pc.ascii_trim_whitespace(pc.split_pattern(text, "\n").values)
     filled = np.flatnonzero(flags(pc.not_equal(lines, "")) & ~flags(pc.starts_with(lines, "#")))
     if not len(filled):
