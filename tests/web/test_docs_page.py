@@ -2,9 +2,12 @@
 
 import pytest
 
+from tests.servers import PATIENCE_SECONDS
+
 
 @pytest.mark.parametrize("operation", ["compare_upload", "check_shift_upload"])
 def test_a_form_needs_only_its_files(page, live_server, tmp_path, operation):
+    page.set_default_timeout(PATIENCE_SECONDS * 1000)
     page.goto(f"{live_server}/docs")
     form = page.locator(f"[id$='-{operation}']")
     form.locator(".opblock-summary-control").click()

@@ -27,9 +27,10 @@ _WEB = Path(__file__).parent.parent / "web"
 _EMPTY_FIELDS = b"""SwaggerUIBundle({
     plugins: [() => ({statePlugins: {spec: {wrapActions: {updateJsonSpec: (update) => (spec) => {
         const forms = Object.values(spec.components.schemas).filter(({title}) => title?.endsWith("Form"));
-        for (const field of forms.flatMap((form) => Object.values(form.properties)))
-            if (field.default === undefined && (field.items ?? field).format !== "binary")
-                field.examples ??= [field.items ? [] : ""];
+        for (const form of forms)
+            for (const [name, field] of Object.entries(form.properties))
+                if (field.default === undefined && !form.required?.includes(name))
+                    field.examples ??= [field.items ? [] : ""];
         return update(spec);
     }}}}})],"""
 

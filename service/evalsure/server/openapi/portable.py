@@ -28,6 +28,9 @@ def _shape_form(form: dict[str, Any], model: Schema) -> None:
         if field.get("type") == "number" and name in model["required"]:
             # Go must pass a form's numbers as text to keep their digits, and would compare that to a bound.
             model["properties"][name] = {key: value for key, value in field.items() if key not in _BOUNDS}
+        if field.get("format") == "binary" and name not in model["required"]:
+            # Java fails on a file that is left out, but not on an empty list of them.
+            field |= {"type": "array", "items": {"type": "string", "format": field.pop("format")}}
         if field.get("items", {}).get("format") == "binary":
             # It gives Go code that doesn't compile.
             field.pop("minItems", None)
