@@ -83,7 +83,7 @@ def test_several_filters_need_where():
 
 def test_other_questions_and_a_second_run_are_refused():
     changed = SUITE | {samples("b", "gsm8k"): lm_eval_log([1] * 4, metrics=["exact_match"], version="2")}
-    refused("compare", changed, "doc_hash", "('gsm8k', 0)", **LM_EVAL)
+    refused("compare", changed, "doc_hash", "('gsm8k', 0)", samples("b", "gsm8k"), **LM_EVAL)
     again = SUITE | {samples("c", "gsm8k"): SUITE[samples("b", "gsm8k")]}
     fields = LM_EVAL | {"names": "old,old,new,new,new"}
     refused("compare", again, samples("b", "gsm8k"), samples("c", "gsm8k"), "two runs", **fields)

@@ -75,7 +75,7 @@ def detect_dialect(text: memoryview, source: Source) -> Dialect:
     found = [_read_head(head, delimiter, skipped + 1, source, bool(stated)) for delimiter in delimiters]
     dialects = [dialect for dialect in found if dialect]
     if not dialects and source.header_row:
-        message = f"{quote(source.name)} has nothing from line {source.header_row} on. Lower header_row."
+        message = f"{source.quoted} has nothing from line {source.header_row} on. Lower header_row."
         raise InvalidInputError("header_row", message)
     if not dialects or not any(trim(line.strip(",;|\r\n")) for line in head):
         raise source.unreadable("is empty. Send a header and at least one row.")
@@ -83,7 +83,7 @@ def detect_dialect(text: memoryview, source: Source) -> Dialect:
     if not (stated or source.decimal) and source.wanted.all == {"1"} and _may_be_fractions(best):
         raise InvalidInputError(
             "delimiter",
-            f"{quote(source.name)} has no header, so {quote(','.join(best.rows[0]))} could be two columns or "
+            f"{source.quoted} has no header, so {quote(','.join(best.rows[0]))} could be two columns or "
             "one number. Set delimiter to ',' for two, or decimal to ',' for one.",
         )
     return best

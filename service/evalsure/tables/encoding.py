@@ -32,7 +32,7 @@ def as_utf8(data: memoryview, source: Source) -> memoryview:
             if encoding == "cp1252" and not source.encoding and len(data) > n_bytes:
                 source.warn(
                     "encoding_assumed",
-                    f"{quote(source.name)} is not Unicode, and was read as Windows-1252 (cp1252). If its "
+                    f"{source.quoted} is not Unicode, and was read as Windows-1252 (cp1252). If its "
                     "text looks wrong, save it as UTF-8, or set encoding, such as cp1251 or shift_jis.",
                 )
     except (UnicodeError, pa.ArrowInvalid):
@@ -70,6 +70,6 @@ def _undecodable(data: memoryview, encoding: str, source: Source) -> InvalidInpu
     line = len(re.findall(r"\r\n?|\n", sound)) + 1
     return InvalidInputError(
         "encoding",
-        f"At line {line}, {quote(source.name)} is not {encoding} text: it is in another encoding, mixes "
+        f"At line {line}, {source.quoted} is not {encoding} text: it is in another encoding, mixes "
         "two, or is cut off. Save it as UTF-8, or set encoding, such as cp1252, cp1251 or shift_jis.",
     )

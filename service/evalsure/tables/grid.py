@@ -24,7 +24,7 @@ class GridTable(Table):
         if n_titles and source.header_row is None:
             self.warn(
                 "rows_skipped",
-                f"The header of {quote(source.name)} was found on line {header_line}, and the {n_titles} "
+                f"The header of {source.quoted} was found on line {header_line}, and the {n_titles} "
                 "line(s) of text above it were skipped. If the header is elsewhere, set header_row.",
             )
 
@@ -34,7 +34,7 @@ class GridTable(Table):
         # pandas numbers the columns of a frame that has no names, from 0.
         if is_in_doubt and holds_only_numbers(names) and names != numbered(len(names), 0):
             message = (
-                f"Line {self.header_line} of {quote(source.name)} holds only numbers, so it may be data and "
+                f"Line {self.header_line} of {source.quoted} holds only numbers, so it may be data and "
                 "not a header. Set header_row=0 if there is no header, and name the columns 1, 2, …; or "
                 f"header_row={self.header_line} if that line is one."
             )

@@ -82,7 +82,7 @@ def records_at(document: Any, path: str, source: Source) -> Any:
             node = node[key] if isinstance(node, Mapping) else next(islice(node, int(key), None))
         if key is None or not isinstance(node, (Mapping, *ARRAYS)):
             found = list_some(_paths_of_records(document)) or "no path"
-            message = f"{quote(source.name)} has no records at {quote(path)}. It has some at: {found}."
+            message = f"{source.quoted} has no records at {quote(path)}. It has some at: {found}."
             raise InvalidInputError("records", message)
         rest = rest[len(key) + 1 :]
     return node
@@ -102,7 +102,7 @@ def _within(document: Mapping[str, Any], source: Source) -> RecordTable:
     arrays = {key: value for key, value in document.items() if _is_records(value)}
     if source.sheet is not None:
         if source.sheet not in arrays:
-            message = f"{quote(source.name)} has no records under {quote(source.sheet)}."
+            message = f"{source.quoted} has no records under {quote(source.sheet)}."
             raise InvalidInputError("sheet", f"{message} It has some under: {list_some(arrays) or 'no key'}.")
         return ArrayTable.of(arrays[source.sheet], source)
     keyed = document.values()
@@ -120,7 +120,7 @@ def _within(document: Mapping[str, Any], source: Source) -> RecordTable:
         return alone
     best = [key for key, score in scores.items() if score == max(scores.values())]
     if len(best) > 1 and scores[best[0]]:
-        message = f"{quote(source.name)} has such records under each of {list_some(best)}. Set sheet to one."
+        message = f"{source.quoted} has such records under each of {list_some(best)}. Set sheet to one."
         raise InvalidInputError("sheet", message)
     return tables[max(best, key=lambda key: len(arrays[key]))]
 

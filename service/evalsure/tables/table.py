@@ -15,6 +15,7 @@ from evalsure.stats.results import Caveat
 from evalsure.tables.names import NameIndex, Wanted
 
 _BYTES_PER_COLUMN = 256
+_MAX_NAME = 160
 
 
 class Budget:
@@ -28,7 +29,7 @@ class Budget:
         self._spent[source.identity] = max(n_bytes, self._spent.get(source.identity, 0))
         if sum(self._spent.values()) > self.limits.max_body_bytes:
             cure = "Send only the columns in use, or each distinct row once with counts."
-            raise self.limits.exceeded("max_body_mb", f"Unpacked, {quote(source.name)} is too large", cure)
+            raise self.limits.exceeded("max_body_mb", f"Unpacked, {source.quoted} is too large", cure)
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,18 @@ class Source:
     identity: object = field(default_factory=object)
     """The same in a copy with other options, since that is still one file."""
 
+    @property
+    def quoted(self) -> str:
+        """For messages. A log's path is long, and its end tells it from the others."""
+        return repr(self.name if len(self.name) <= _MAX_NAME else "…" + self.name[1 - _MAX_NAME :])
+
     def warn(self, code: str, message: str) -> None:
         """Once, though a file may be read several times."""
         if (caveat := Caveat(code, message)) not in self.caveats:
             self.caveats.append(caveat)
 
     def unreadable(self, cause: str) -> InvalidInputError:
-        return InvalidInputError(self.form_field, f"{quote(self.name)} {cause}")
+        return InvalidInputError(self.form_field, f"{self.quoted} {cause}")
 
     def check_rows(self, n_rows: int) -> None:
         self.budget.limits.check(Cost(rows=n_rows))
@@ -147,7 +153,7 @@ class Table(ABC):
 
     def places(self, records: Sequence[int]) -> list[str]:
         """Where the records are, such as "line 3 of 'scores.csv'". This may scan the file."""
-        return [f"{place} of {quote(self.source.name)}" for place in self._places(records)]
+        return [f"{place} of {self.source.quoted}" for place in self._places(records)]
 
     @cached_property
     def _index(self) -> NameIndex:
@@ -176,7 +182,7 @@ class Table(ABC):
 
     def find(self, name: str, field: str) -> int:
         """The position of the column that a field names."""
-        matches, file = self.matches(name), quote(self.source.name)
+        matches, file = self.matches(name), self.source.quoted
         if len(matches) == 1:
             return matches[0]
         if matches:

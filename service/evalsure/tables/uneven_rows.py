@@ -49,7 +49,7 @@ def even_rows(records: Iterator[Record], table: Table, *, ends_with_line_break: 
             f"ends in the middle of line {last.line}, after {len(last.cells)} of {width} cells. It seems "
             "cut off: send it again, whole."
         )
-    file = quote(table.source.name)
+    file = table.source.quoted
     if notes.first:
         message = f"{notes.count} line(s) of comments or footnotes in {file} were skipped, first line "
         table.warn("rows_skipped", f"{message}{notes.first.line}: {quote(notes.first.cells[0])}.")

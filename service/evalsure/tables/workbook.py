@@ -38,7 +38,7 @@ def open_workbook(data: memoryview, source: Source) -> Table:
     if others:
         chosen.warn(
             "sheet_chosen",
-            f"Sheet {quote(chosen.sheet.name)} of {quote(source.name)} was read, and not "
+            f"Sheet {quote(chosen.sheet.name)} of {source.quoted} was read, and not "
             f"{list_some(table.sheet.name for table in others)}. Set sheet to choose.",
         )
     return chosen
@@ -129,8 +129,6 @@ def _sheet_names(workbook: CalamineWorkbook, source: Source) -> list[str]:
     numbers = [str(number) for number in range(1, len(names) + 1)]
     matches = NameIndex(names).matches(source.sheet) or NameIndex(numbers).matches(source.sheet)
     if not matches:
-        message = (
-            f"{quote(source.name)} has no sheet {quote(source.sheet)}. Its sheets are {list_some(names)}."
-        )
+        message = f"{source.quoted} has no sheet {quote(source.sheet)}. Its sheets are {list_some(names)}."
         raise InvalidInputError("sheet", message)
     return [names[matches[0]]]

@@ -77,7 +77,7 @@ def _row_count(plan: Plan, table: Table) -> Arrays:
     rivals = [name for choice in layout.request.forms for name in choice.fields if name in form.values]
     instead = f", in place of {' and '.join(rivals)}" if rivals else ""
     message = (
-        f"The form uses no column of {quote(table.source.name)}. Set {' or '.join(layout.per_row)}{instead}. "
+        f"The form uses no column of {table.source.quoted}. Set {' or '.join(layout.per_row)}{instead}. "
         f"Its columns are {list_some(countable)}."
     )
     raise InvalidInputError.of(Fault((name,), message) for name in [next(iter(layout.per_row)), *rivals])

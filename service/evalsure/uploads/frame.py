@@ -72,7 +72,7 @@ class Frame:
         first, (rows, need) = min(with_blanks.items(), key=lambda found: found[1][0][0])
         if form.options.missing != "drop":
             raise first.error(rows, lambda found: _explain_blank(found, need, form))
-        names, file = list_some(dict.fromkeys(c.name for c in with_blanks)), quote(self.table.source.name)
+        names, file = list_some(dict.fromkeys(c.name for c in with_blanks)), self.table.source.quoted
         if blank.all():
             raise InvalidInputError(first.field, f"Every row of {file} has a blank in {names}. Fill them in.")
         self.table.warn(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evalsure.schemas.columns import Kind
-from evalsure.stats.errors import InvalidInputError, list_some, quote
+from evalsure.stats.errors import InvalidInputError, list_some
 from evalsure.uploads.frame import Frame, keep_rows
 from evalsure.uploads.ids import Ids
 from evalsure.uploads.needs import Need
@@ -37,7 +37,7 @@ class Truth:
     def joined_to(self, frames: list[Frame]) -> list[Frame]:
         if self._table is None:
             return frames
-        plan, name = self._plan, quote(self._table.source.name)
+        plan, name = self._plan, self._table.source.quoted
         if not self._needs and not self._conditions:
             plan.files.tables[0].warn(
                 "unused_column",

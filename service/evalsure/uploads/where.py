@@ -43,7 +43,7 @@ class Where:
 
         def no_row_has(what: str) -> str:
             return (
-                f"No {'row' if among.all() else 'remaining row'} of {quote(column.table.source.name)} has "
+                f"No {'row' if among.all() else 'remaining row'} of {column.table.source.quoted} has "
                 f"{what} in column {quote(column.name)}. Its values are {list_some(texts)}."
             )
 

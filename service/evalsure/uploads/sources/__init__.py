@@ -85,7 +85,7 @@ def warn_of_repeats(tool: str, questions: Column) -> None:
     if not questions.is_list and (n_questions := len(encode(questions.cells)[1])) < len(questions):
         questions.table.warn(
             "source_unused",
-            f"{quote(questions.table.source.name)} has the fields that {tool} writes, and its "
+            f"{questions.table.source.quoted} has the fields that {tool} writes, and its "
             f"{len(questions)} rows are of {n_questions} questions ({quote(questions.name)}). Each row was "
             f"taken as an independent example, which overstates the evidence. Set source={tool}.",
         )

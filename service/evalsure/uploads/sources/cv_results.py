@@ -57,7 +57,7 @@ def _by_split(table: Table, scorer: str, form: Form) -> Table:
     """A long table: a row for each candidate and split, with the columns that `where` names."""
     splits = _splits(table)
     if scorer not in splits or (len(splits) > 1 and not form.options.value):
-        message = f"{quote(table.source.name)} has the scorer(s) {list_some(splits)}. Set value to one."
+        message = f"{table.source.quoted} has the scorer(s) {list_some(splits)}. Set value to one."
         raise InvalidInputError("value", message)
     columns = Column.read(table, splits[scorer], "value")
     scores = np.column_stack([read_with_blanks(column, {}, np.nan)[0] for column in columns])

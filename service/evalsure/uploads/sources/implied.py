@@ -43,7 +43,7 @@ def score_fields(
             found = f"has the {noun}s {list_some(offered)}" if offered else f"names no {noun}"
             raise InvalidInputError(
                 "value",
-                f"{quote(table.source.name)} {found}. Set value to the one to use. Where tasks differ, list "
+                f"{table.source.quoted} {found}. Set value to the one to use. Where tasks differ, list "
                 "several, and each file gives the first that it has.",
             )
         names = listed([sent], table.names.__contains__) if sent else offered
@@ -64,7 +64,7 @@ def task_fields(form: Form, files: Files, models: Mapping[Table, str]) -> dict[s
         if task and other is not table and form.options.repeats == "error":
             raise InvalidInputError(
                 "file",
-                f"{other.source.name[-200:]!r} and {table.source.name[-200:]!r} are two runs of the task "
+                f"{other.source.quoted} and {table.source.quoted} are two runs of the task "
                 f"{quote(task)} by one model. Send one of them; or if the models differ, give each in names.",
             )
     is_suite = len({task for _, task in seen}) > 1 and form.values.get("design", "test_set") == "test_set"

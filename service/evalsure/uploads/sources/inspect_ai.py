@@ -90,7 +90,7 @@ def _checked(header: Any, source: Source) -> Mapping[str, Any]:
     if status != "success":
         source.warn(
             "incomplete_run",
-            f"The run of {quote(run['model'])} on {quote(run['task'])} in {quote(source.name)} is not "
+            f"The run of {quote(run['model'])} on {quote(run['task'])} in {source.quoted} is not "
             f"complete: its status is {quote(status)}. The samples that it lacks may be the hard ones. "
             "Finish it with inspect eval-retry.",
         )

@@ -2,7 +2,7 @@
 
 import re
 
-from evalsure.stats.errors import InvalidInputError, quote
+from evalsure.stats.errors import InvalidInputError
 from evalsure.tables import Source, Table, open_table
 from evalsure.tables.records import RecordTable
 from evalsure.uploads.files import Files, base_name
@@ -39,7 +39,7 @@ def open_log(content: bytes | memoryview, source: Source) -> Table:
 def imply(layout: Layout, form: Form, files: Files) -> Implied:
     renamed = [table for table in files.tables if not table.constants]
     if 0 < len(renamed) < len(files.tables):
-        message = f"The name of {quote(renamed[0].source.name)} doesn't give its task, as the others do."
+        message = f"The name of {renamed[0].source.quoted} doesn't give its task, as the others do."
         raise InvalidInputError("file", f"{message} Keep lm-eval's name for it: samples_TASK_TIME.jsonl.")
     is_by_file = layout.has_models and not form.options.model
     if is_by_file and not files.names and len({table.constants.get("task") for table in files.tables}) > 1:

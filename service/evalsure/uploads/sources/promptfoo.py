@@ -63,7 +63,7 @@ def imply(layout: Layout, form: Form, files: Files) -> Implied:
 
 
 def _warn(table: _Results, form: Form) -> None:
-    name = quote(table.source.name)
+    name = table.source.quoted
     errors = [row for row in table.rows if row.get("failureReason") == _ERROR]
     if errors and not any(condition.column == "failureReason" for condition in form.where):
         table.warn(
