@@ -20,5 +20,5 @@ def test_another_code_page_is_read_with_a_warning_that_encoding_settles():
     assert "encoding_assumed" not in codes(ok("metrics/mean", content, groups="слово", encoding="cp1251"))
 
 
-def test_a_terminals_colours_are_text(read):
-    assert read("x,log\n1,\x1b[31mfailed\x1b[0m\n\x1a", "x")[0].text_at(0) == "1"
+def test_a_terminals_colours_are_text_and_the_end_mark_of_dos_is_no_row(read):
+    assert read("x,log\n1,\x1b[31mfailed\x1b[0m\n\x1a", "x")[0].cells.to_pylist() == ["1"]

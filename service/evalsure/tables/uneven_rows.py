@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evalsure.stats.errors import quote
+from evalsure.tables.column import trim
 from evalsure.tables.dialect import Record
 from evalsure.tables.header import may_be_footnote
 from evalsure.tables.table import Table
@@ -17,7 +18,7 @@ def even_rows(records: Iterator[Record], table: Table, *, ends_with_line_break: 
     last = None
     for record in records:
         cells, last = record.cells, record
-        is_filled = any(map(str.strip, cells))
+        is_filled = any(map(trim, cells))
         is_footnote = len(cells) == 1 and may_be_footnote(cells) and not cells[0].lstrip().startswith("# ")
         if width > 1 and (is_footnote or (footer and not is_filled)):
             footer.append(record)
