@@ -23,7 +23,8 @@ _INTRODUCTION = """\
 The population is LLMFAO's 2,139 pairs of answers (Dmitry Ustalov, `dustalov/llmfao`, CC BY 4.0), each with
 the left answer's share by its crowd workers, and by GPT-4 (model-labelled). The left answers stand for the
 old model and the right ones for the new, so the judge prefers the model that people find worse. Each trial
-draws 1,000 pairs. The method beside is `compare` on the labels alone."""
+draws 1,000 pairs. The method beside is `compare` on the labels alone. 300 labels take
+half of the trials."""
 
 SECTION = Section(
     "A real judge",

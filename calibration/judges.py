@@ -86,7 +86,8 @@ def measure_on(
         return fields("", slice(None)) | {"human": human}, fields("human_", labelled)
 
     truths = population["human_old"].mean(), population["human_new"].mean()
-    return two_models.measure(study.name, truths, draw, trials)
+    is_slow = study.labels >= 300 or study.group > 1 or study.tasks > 1 or study.scale != "0/1"
+    return two_models.measure(study.name, truths, draw, trials // 2 if is_slow else trials)
 
 
 STUDIES = [
@@ -131,7 +132,8 @@ A judge scores 1,000 rows of each model, unless the row says otherwise, and peop
 are 0/1 (about 60% right), 1-to-5 ratings, or normal with variance 1; only one row declares their range. A
 judge that is *wrong* on some share of answers flips a 0/1 score, or gives another row's rating. One that
 *flatters* is right about the old model, and gives that share of the new one's answers top marks. In groups,
-both the quality and the judge's errors cluster. The method beside is `compare` on the labels alone."""
+both the quality and the judge's errors cluster. The method beside is `compare` on the labels alone.
+Rows with 300 labels, groups, tasks or other scores than 0/1 take half of the trials."""
 
 SECTION = Section(
     "Judges",
