@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from unittest import mock
 
 import numpy as np
 
@@ -76,6 +77,8 @@ def _rules_out(found: Contrast, margin: float, side: float) -> bool:
     return max(side * (end - margin) for end in found.limits) < -1e-9
 
 
+# Searching for a p-value's digits is most of the work, and never moves it across alpha.
+@mock.patch("evalsure.stats.paired.inverted.HALVINGS", 0)
 def measure(
     scenario: Scenario, design: Design, generator: np.random.Generator, trials: int
 ) -> list[Measured]:

@@ -23,7 +23,10 @@ def _cut_offs(request: ScoresRequest, result: ScoresResult) -> Section:
         # Every digit, since rounding a cut-off moves rows across it.
         return part[0], *("none" if score is None else repr(score) for score in part[1].values())
 
-    columns = (Column("Rows", "name"), *(Column(title_of(name, request)) for name in result.thresholds))
+    columns = (
+        Column("Rows", "name"),
+        *(Column(f"For {title_of(name, request)}") for name in result.thresholds),
+    )
     return Section(
         "Cut-offs",
         "A score at or above the cut-off predicts the positive class. The intervals allow for its having "

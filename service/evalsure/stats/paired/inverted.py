@@ -12,7 +12,7 @@ from evalsure.stats.results import Caveat
 from evalsure.stats.significance.evidence import IDENTICAL
 
 METHOD = "paired_order_statistics"
-_HALVINGS = 12
+HALVINGS = 12
 _UNBOUNDED = Caveat(
     "small_sample",
     "There are too few independent rows beyond the quantile to bound the difference. Collect more, compare a "
@@ -34,7 +34,7 @@ def inverted_contrast(pair: Pair, ends: Ends, alpha: float) -> Contrast:
     z, is_found = -float(special.ndtri(alpha / 2)), is_finding(lower, upper)
     # The search keeps to one side of alpha, so that the p-value and the interval always agree.
     shown, unshown = (z, max(z, LARGEST_Z)) if is_found else (0.0, z if value else 0.0)
-    for _ in range(_HALVINGS * (shown < unshown)):
+    for _ in range(HALVINGS * (shown < unshown)):
         middle = math.sqrt(shown * unshown) or unshown / 2
         is_shown = is_finding(*limits(float(special.ndtr(-middle))))
         shown, unshown = (middle, unshown) if is_shown else (shown, middle)
