@@ -47,6 +47,7 @@ TIMES = [
     ),
     _ar("MSE", _MSE, 0.8, 500, 0.25),
     _ar("MSE", _MSE, 0.9, 500, 0.35),
+    _ar("MAE, lognormal errors", Regressors(metric="mae", n=0, errors=np.exp), 0.8, 500, 0.4),
     _ar("RMSE", replace(_MSE, metric="rmse"), 0.9, 500, 0.35),
     _ar("R²", replace(_MSE, metric="r2"), 0.8, 500, 0.25),
     _ar("median absolute error", replace(_MSE, metric="median_absolute_error"), 0.8, 500, 0.35),

@@ -1,23 +1,24 @@
 """One scenario's coverage, false findings and power, all through `compare`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from calibration.decisions.comparing import ALPHA, LEAST_COVERAGE, covers
-from calibration.decisions.worlds import World
+from calibration.decisions.worlds import Arguments, World
 from calibration.study import Cell, Rate, table
-from evalsure.stats.decisions import compare
-from evalsure.stats.decisions.results import Comparison
-from evalsure.stats.results import Caveat
+from evalsure.stats.decisions.family import Family
+from evalsure.stats.decisions.results import Comparison, Terms
+from evalsure.stats.metrics.lineup import Lineup, line_up
+from evalsure.stats.results import Caveats
 
 MOST_FALSE_WINNERS, MOST_FALSE_PASSES, WARNED_IF_SHORT = 0.07, 0.05, 0.9
 _DOUBTS = {"small_sample", "few_groups", "heavy_tails", "not_normal", "rare_class"}
 _DESIGN = ("times", "low", "high")
 # The request without its design is there for scale, so it runs on one trial in this many.
-_PLAIN_EVERY = 4
+_PLAIN_EVERY = 10
 
 
 @dataclass(frozen=True)
@@ -51,27 +52,37 @@ def _simulate(
     scenario: str, world: World, handicap: float, generator: np.random.Generator, trials: int
 ) -> list[Outcome]:
     good, bad = world.values(generator, handicap)
-    terms, outcomes, plain = {"baseline": "m0", "margin": abs(bad - good)}, [], []
+    outcomes, plain = [], []
     for trial in range(trials):
         drawn = [world.draw(generator, np.array([0.0, worse]), world.n) for worse in (0.0, handicap)]
-        equal, unequal = (compare(**arguments, **terms) for arguments in drawn)
-        (judged,), own = unequal.comparisons, next(one for one in unequal.ranking if one.model == "m1")
+        (equal, *_), (judged, lineup, doubts) = (_compared(arguments, abs(bad - good)) for arguments in drawn)
+        own, own_doubts = lineup.estimate("m1", 1 - ALPHA)
+        doubts += (*own_doubts, *lineup.sample.caveats())
         outcomes.append(
             (
-                covers(own.estimate, bad),
-                _is_found(equal.comparisons[0]),
+                covers(own, bad),
+                _is_found(equal),
                 covers(judged.difference, bad - good),
                 _passes(judged),
                 _is_found(judged) and (judged.difference.value or 0.0) * (bad - good) > 0,
-                _passes(equal.comparisons[0]),
-                any(warning.code in _DOUBTS and not _is_of_a_slice(warning) for warning in unequal.warnings),
+                _passes(equal),
+                any(doubt.code in _DOUBTS for doubt in doubts),
             )
         )
         if trial % _PLAIN_EVERY == 0 and drawn[0].keys() & set(_DESIGN):
-            equal, unequal = (compare(**arguments | dict.fromkeys(_DESIGN), **terms) for arguments in drawn)
-            plain.append((_is_found(equal.comparisons[0]), _passes(unequal.comparisons[0])))
+            equal, judged = (_compared(one | dict.fromkeys(_DESIGN), abs(bad - good))[0] for one in drawn)
+            plain.append((_is_found(equal), _passes(judged)))
     usual = map(Rate.of, np.array(plain).T) if plain else (None, None)
     return [Outcome(scenario, *map(Rate.of, np.array(outcomes).T), *usual)]
+
+
+def _compared(arguments: Arguments, margin: float) -> tuple[Comparison, Lineup, Caveats]:
+    """The steps of `compare` that give the overall verdict. Its slices and prose would take twice as long."""
+    lineup = line_up(**{name: value for name, value in arguments.items() if name != "higher_is_better"})
+    direction = arguments.get("higher_is_better", lineup.metric.higher_is_better)
+    terms = Terms(metric=lineup.metric.name, higher_is_better=direction, margin=margin)
+    contrast = replace(lineup.contrast("m1", "m0", ALPHA), rows_needed=lambda _: None)
+    return Family(terms, 1).judge(("m1", "m0"), contrast, None, lineup.sample.n), lineup, contrast.caveats
 
 
 def _is_found(comparison: Comparison) -> bool:
@@ -82,21 +93,14 @@ def _passes(comparison: Comparison) -> bool:
     return comparison.verdict in ("better", "non_inferior")
 
 
-def _is_of_a_slice(warning: Caveat) -> bool:
-    return (
-        " the slice " in warning.message.partition(":")[0]
-        or " the task " in warning.message.partition(":")[0]
-    )
-
-
 def cell(
     scenario: str, world: World, handicap: float, *, quick: bool = False, needs: Sequence[str] = ()
 ) -> Cell[Outcome]:
     return Cell(scenario, partial(_simulate, scenario, world, handicap), quick, needs)
 
 
-METHOD = f"""Rates are percentages. Each trial calls `compare` twice: on two models that are equally good, and
-on two of which one is exactly the margin worse.
+METHOD = f"""Rates are percentages. Each trial makes two comparisons: of two models that are equally good, and
+of two of which one is exactly the margin worse.
 
 | Column | Meaning | Target |
 |---|---|---|

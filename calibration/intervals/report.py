@@ -32,12 +32,19 @@ def describe(rows: Sequence[Coverage]) -> str:
     short = [row for row in rows if not row.holds]
     easy = [row for row in rows if row.is_easy]
     usual = [row.usual for row in rows if row.usual]
+    ample = [row for row in rows if row.ours.value >= 0.945]
+    needless = [row for row in ample if row.warned.value > 0.5]
     parts = [
         f"Of {len(rows):,} cells, the default 95% interval covers at least 93.5% in {len(covering):,}. "
         f"It warns instead in {len(warning)}, and misses a target in {len(short)}. The usual interval "
         f"covers at least 93.5% in {sum(rate.at_least(0.935) for rate in usual):,} "
         f"of its {len(usual):,} cells.",
         "![Each cell's coverage: the usual interval beside evalsure's default](intervals.png)",
+        f"A warning should mean something. Of the {len(ample):,} cells that cover 94.5% or more, "
+        "most responses "
+        f"warn anyway in {len(needless)}. In "
+        f"{sum('10 equal groups' in row.design for row in needless)} of those "
+        "the warning is `few_groups`, which is given for the sample whatever the metric.",
         _METHOD,
         "## By metric",
         "Width is the median, over cells, of our median width over the usual interval's. Easy cells give the "

@@ -54,8 +54,6 @@ NARROW = 0.75
 FEW_TIMES = 100
 """Tuned ("AR 0.95 under noise, 60 times"). A shorter series may hide slow drift, and warns."""
 
-FEW_COSINES = 3
-"""Tuned ("AR 0.95, 250 times"). A series whose variance rests on this many cosines, or fewer, warns."""
 
 UNSEEN_ROWS = 3.7
 """Derived. An event that a sample missed may be this many rows' worth: −ln 0.025."""
@@ -145,12 +143,15 @@ def stretched_critical(t: float, skewness: float) -> float:
     return max(t, math.expm1(min(t * skewness, 3.0)) / skewness) if skewness > 1e-9 else t
 
 
-def is_too_skewed(skewness: float, units: float, *, are_equal: bool) -> bool:
+def is_too_skewed(skewness: float, units: float, *, are_equal: bool, are_independent: bool) -> bool:
     """Whether n units are too few for a mean of skewness γ.
 
     Units of unequal size follow Cochran's rule (1977), n ≤ 35 + 20 n γ². Equal ones need n > 15 and
-    γ ≤ min(√n / 30, 0.24). Tuned ("lognormal(1.5)", "Pareto(1.5)", "uneven weights").
+    γ ≤ min(√n / 30, 0.24). Times, whose number is judged apart, need γ ≤ 0.4. Tuned ("lognormal(1.5)",
+    "Pareto(1.5)", "uneven weights").
     """
+    if not are_independent:
+        return abs(skewness) > 0.4
     if are_equal:
         return units <= 15 or abs(skewness) > min(math.sqrt(units) / 30, 0.24)
     return units <= 35 + 20 * units * skewness**2
@@ -228,6 +229,18 @@ def cosines_for(series: Floats) -> Floats:
         cosines = np.minimum(cosines, np.where(r > 0, blocks * (1 - r) / (1 + r) / 4, np.inf))
         series = series[:, : blocks - 1 : 2] + series[:, 1::2]
     return np.asarray(np.maximum(1.0, np.floor(cosines + 1e-9)), np.float64)
+
+
+def is_too_short(series: Floats, growth: float, evidence: float) -> bool:
+    """Whether T times, whose dependence grows the variance c times, are too few for it to be measured.
+
+    They are where T / c ≤ 35; where c > 1.5 and the variance rests on under 9 runs ("accuracy 0.99, AR 0.9");
+    and, under 500 times, where c is twice the (1 + r) / (1 − r) that the lag-1 correlation r explains
+    ("AR 0.95 under noise"). Tuned.
+    """
+    r = max(0.0, float(series[1:] @ series[:-1] / (series @ series)))
+    drifts = len(series) < 500 and growth * (1 - r) > 2 * (1 + r)
+    return drifts or len(series) <= 35 * growth or (growth > 1.5 and evidence < 9)
 
 
 def longest_run(n_times: int) -> float:

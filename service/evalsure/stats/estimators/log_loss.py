@@ -36,14 +36,14 @@ class LogLoss(Average):
         subject = None if is_covered else "log losses"
         super().__init__(losses, sample, subject=subject, caveats=(_CLIPPED,) if is_clipped else ())
 
+    @property
+    def steps(self) -> tuple[float, float]:
+        share = self.sample.share_of_one_more(self.sample.total_mass)
+        return 0.0, ERROR_COST * max(self._if_wrong - (self.value or 0.0), 0.0) * share
+
     def default_interval(self, value: float, tail: float) -> Interval:
         interval = super().default_interval(value, tail)
         if interval.upper is None or not self.sample.has_independent_rows:
             return interval
-        step = (
-            ERROR_COST
-            * max(self._if_wrong - value, 0.0)
-            * self.sample.share_of_one_more(self.sample.total_mass)
-        )
-        upper = max(interval.upper, value + GaffkeEnd.of(self.spread, step, 1, tail).reach(tail))
+        upper = max(interval.upper, value + GaffkeEnd.of(self.spread, self.steps[1], 1, tail).reach(tail))
         return replace(interval, upper=upper, method="skew_corrected_t_guarded", caveats=())

@@ -49,5 +49,7 @@ def skew_corrected_reach(spread: Spread, tail: float) -> tuple[float, float]:
 
 
 def skew_caveats(spread: Spread) -> Caveats:
-    is_too_skewed = guards.is_too_skewed(spread.skewness, spread.units, are_equal=spread.are_equal)
+    is_too_skewed = guards.is_too_skewed(
+        spread.skewness, spread.units, are_equal=spread.are_equal, are_independent=spread.are_independent
+    )
     return (_TOO_SKEWED,) if is_too_skewed else ()

@@ -169,7 +169,7 @@ class Pair:
         n_events = min(self.n_differing, spread.evidence) if measurement == "ordinal" else self.n_differing
         root = math.sqrt(spread.evidence)
         return max(
-            row_step if measurement == "nominal" else 0.0,
+            row_step * spread.run if measurement == "nominal" else 0.0,
             guards.rare_step(spread.standard_error / (root or 1.0), unit_step, n_events, self.sample.n_units),
             guards.slight_step(max(abs(self.value), spread.standard_error * root), unit_step, row_step),
         )

@@ -73,13 +73,23 @@ def contrast(a: Arm, b: Arm, alpha: float, factor: float = 1.0) -> Contrast:
         return _delong(pair, difference, (units, sample.n - units))
     p_value = t_p_value(pair.value / error, df, Question()) if error else 1.0
     caveats = (*spread.caveats, *_thin(pair), *_shape(pair, alpha))
-    if (
-        p_value
-        <= alpha
-        < t_p_value(pair.value / (error or 1.0) / math.sqrt(sample.variance_doubt), df, Question())
-    ):
+    doubted = t_p_value(pair.value / (error or 1.0) / math.sqrt(sample.variance_doubt), df, Question())
+    if p_value <= alpha < doubted:
         caveats = (BORDERLINE, *caveats)
-    return difference.contrast(test, p_value if pair.rows else max(p_value, difference.p_floor), caveats)
+    found = difference.contrast(test, p_value if pair.rows else max(p_value, difference.p_floor), caveats)
+    return _with_costlier_error(found, pair, alpha) if math.isinf(width) else found
+
+
+def _with_costlier_error(found: Contrast, pair: Pair, alpha: float) -> Contrast:
+    """Allows for one more row on which both models err, where one is known to pay more for that."""
+    step = pair.a.statistic.steps[1] - pair.factor * pair.b.statistic.steps[1]
+    if not step or pair.a.statistic.has_declared_range or found.limits is None:
+        return found
+    side = 1 if step > 0 else -1
+    end = GaffkeEnd.of(pair.spread, abs(step), side, alpha / 2)
+    ends = (*found.limits, pair.value + side * end.reach(alpha / 2))
+    p_floor = min(1.0, 2 * end.tail(abs(pair.value))) if side * pair.value < 0 else 0.0
+    return replace(found, limits=(min(ends), max(ends)), p_floor=max(found.p_floor, p_floor))
 
 
 def _studentized(pair: Pair, error: float, df: float, alpha: float) -> Studentized:

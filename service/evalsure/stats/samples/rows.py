@@ -247,7 +247,7 @@ class Sample:
             (growth,), (most_df,) = self.inflation(changes / scale, everyone, np.zeros_like(everyone), 1)
             factor, df = factor * float(growth), min(df, float(most_df))
             clustering = max(1.0, float(growth))
-        return Spread(
+        spread = Spread(
             standard_error=scale * math.sqrt(total * factor),
             df=df,
             skewness=cubes / total**1.5 * math.sqrt(clustering),
@@ -255,9 +255,10 @@ class Sample:
             units=units / clustering,
             run=max(self.run, clustering),
             is_measured=self.n_units > 1,
-            are_equal=self.has_independent_units and units > 0.9 * self.n_units,
-            caveats=self._doubts(df),
+            are_equal=units > 0.9 * self.n_units,
+            are_independent=self.has_independent_units,
         )
+        return self._doubted(spread, changes)
 
     def components(self, changes: Floats) -> Floats:
         """From several statistics' changes, a row each, to a matrix F whose F Fᵀ is their covariance.
@@ -288,8 +289,9 @@ class Sample:
         task_of[self.unit_of] = tasks.labels.codes
         return task_of
 
-    def _doubts(self, df: float) -> Caveats:
-        return ()
+    def _doubted(self, spread: Spread, changes: Floats) -> Spread:
+        """With any warning that only this kind of sample can give of it."""
+        return spread
 
     def sampler(self) -> Draw:
         """Draws each row's mass in bootstrap resamples: how often its unit was drawn, times its weight."""

@@ -21,7 +21,8 @@ class Spread:
     is_measured: bool = True
     """False for a single unit, which shows no spread."""
     are_equal: bool = True
-    """Whether the units are independent and of about one size."""
+    """Whether the units are of about one size."""
+    are_independent: bool = True
     caveats: Caveats = ()
     """Reasons to doubt the standard error itself."""
 

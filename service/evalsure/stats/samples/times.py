@@ -2,24 +2,25 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evalsure.stats import guards
-from evalsure.stats.arrays import Floats, Ints, Times, quotient, sums_by
+from evalsure.stats.arrays import Floats, Ints, Times, quotient, sums_by, unit_scale
 from evalsure.stats.labels import encode_integers
 from evalsure.stats.results import Caveat, Caveats
 from evalsure.stats.samples.draws import Draw
 from evalsure.stats.samples.groups import Grouped
 from evalsure.stats.samples.rows import Sample
+from evalsure.stats.samples.spread import Spread
 
 # Only the slowest cosines are used, which pooling neighbouring times leaves as they are.
 _MOST_TIMES = 2**15
 _MOST_CELLS = 2**22
 _SLOW = Caveat(
     "small_sample",
-    "the rows stay alike for so long that the series is worth only a few independent ones, and the interval "
+    "the rows stay alike for so long that the result rests on few independent stretches, and the interval "
     "may be too narrow. Evaluate over a longer time.",
 )
 
@@ -77,8 +78,10 @@ class TimeSeries(Grouped):
         """Tasks that share times aren't independent, so their changes are one series."""
         return (self.n_units - 1) / self.n_units, self.effective_units - 1
 
-    def _doubts(self, df: float) -> Caveats:
-        return (_SLOW,) if df <= guards.FEW_COSINES and not self.caveats() else ()
+    def _doubted(self, spread: Spread, changes: Floats) -> Spread:
+        growth = self.effective_units / spread.units
+        is_short = guards.is_too_short(changes / unit_scale(changes), growth, spread.evidence)
+        return replace(spread, caveats=(_SLOW,)) if is_short and not self.caveats() else spread
 
     def effective_n(self, standard_error: Callable[[Sample], float]) -> float:
         """The rows' variance, were they independent, over the squared standard error."""
