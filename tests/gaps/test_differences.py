@@ -91,9 +91,9 @@ def test_averaging_over_tasks_takes_out_their_mix(api):
 def columns_for(name, rng, n):
     kind, metric = COMPARABLE[name]
     truth = rng.integers(2, size=n) if kind.truth == "classes" else 1 + rng.random(n)
-    predicted = (truth + 2 * rng.random(n)) / 4
+    predicted = (truth + 3 + rng.normal(size=n).clip(-2.9, 2.9)) / 7
     if kind.prediction == "classes":
-        predicted = (predicted > 0.4).astype(int)
+        predicted = (predicted > 0.5).astype(int)
     body = (
         {"y_true": truth, "y_pred": predicted}
         if kind.truth

@@ -114,7 +114,8 @@ class Difference:
 
 def _own_reach(side: Side, other: Side, tail: float, upward: bool) -> float:
     reach = side.reaches(tail)[upward]
-    if any(side.steps) and side.steps[upward] < math.inf:
+    low, high = side.statistic.limits
+    if math.isfinite(high - low) or (any(side.steps) and side.steps[upward] < math.inf):
         return reach
     borrowed = BORROWED_UNITS / (BORROWED_UNITS + side.units)
     as_the_other = other.error * math.sqrt(borrowed * other.units / side.units)
