@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
+from evalsure.stats.metrics.registry import METRICS
+
 
 def test_the_confusion_matrix_has_true_classes_in_rows(report, example):
     columns = example("breast_cancer")
@@ -107,3 +109,19 @@ def test_cut_offs_tasks_and_the_effective_size_are_shown(report):
     page = report("metrics/scores", **body, tasks=np.repeat(["a", "b"], 12), task_weights={"a": 1, "b": 9})
     assert {"Tasks", "Effective size", "0.625", "10.625"} <= set(page.prose)
     assert "the weighted mean over 2 tasks" in page.text
+
+
+def test_a_name_that_two_kinds_share_gets_its_own_kinds_title(report, rng):
+    judge = rng.random(60)
+    judged = report("metrics/judged", judge=judge, human=[*judge[:30] + 0.1, *[None] * 30])
+    assert METRICS["judged"]["mean"].title.capitalize() in judged.prose
+    assert "Mean" in report("metrics/mean", values=judge).prose
+
+
+def test_a_comparison_of_ranked_lists_counts_queries(report, rng):
+    models = {name: rng.random(60) for name in ("new", "old")}
+    page = report(
+        "compare", metric="ndcg", queries=[*range(20)] * 3, y_true=[1] * 20 + [0] * 40, models=models
+    )
+    assert page.prose[page.prose.index("Queries") + 1] == "20"
+    assert "Rows" not in page.prose

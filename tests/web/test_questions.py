@@ -50,6 +50,7 @@ def test_a_held_gate_gives_its_cause_and_its_cure_in_the_pages_words(form, page,
     expect(form.headline).to_contain_text("Don't ship yet: the labels don't match")
     expect(form.report.locator(".summary")).to_contain_text("LABEL_0")
     expect(form.report.locator("header")).not_to_contain_text("y_true")
+    expect(form.report.locator(".summary")).to_contain_text("“Pass despite these warnings”")
 
     form.unfold("Confidence and other options")
     form.ask({"Pass despite these warnings": ["Label mismatch"]})
@@ -88,7 +89,7 @@ def test_does_it_work_for_everyone(form, page, live_server):
     form.open(live_server, "Does it work for everyone?")
     form.ask_of_the_example()
     expect(page.locator("#preview-note")).to_contain_text("made-up")
-    expect(form.report.locator("header.bad")).to_contain_text("Hindi")
+    expect(form.report.locator("header.bad")).to_contain_text("No: the gap for language = Hindi")
     expect(form.report.locator("svg").first).to_be_visible()
     form.ask({"Metric": "Selection rate", "Positive class": "billing"})
     expect(form.report.locator(".facts").first).to_contain_text("selection rate")

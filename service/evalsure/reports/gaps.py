@@ -1,5 +1,6 @@
 """The HTML report of the gaps between subgroups."""
 
+from evalsure.reports.compare.wording import hold_cause
 from evalsure.reports.inputs import input_facts
 from evalsure.reports.numbers import Digits, p_value, percent, plain
 from evalsure.reports.page import Badge, Column, Page, Row, Section, Table, Tone, left_out, listed
@@ -16,7 +17,7 @@ def build(request: GapsRequest, result: GapsResult) -> Page:
     own = Digits.fitting([result.overall])
     facts = [
         (f"Overall {title}", own.estimate(result.overall)),
-        ("Rows", f"{result.n:,}"),
+        (_nouns(request)[1].capitalize(), f"{result.n:,}"),
         (
             "Slices with a gap shown",
             f"{sum(gap.significant for gap in result.gaps):,} of {len(result.gaps):,}",
@@ -45,7 +46,7 @@ def build(request: GapsRequest, result: GapsResult) -> Page:
 def _headline(result: GapsResult, max_gap: float | None) -> tuple[str, Tone]:
     limit = f"±{plain(max_gap)}"
     if result.held_by:
-        return f"Can't tell yet: held by {listed(result.held_by)}", "unsure"
+        return f"Can't tell yet: {hold_cause(result.held_by)}", "unsure"
     if result.gate == "pass":
         return f"Yes, for these slices: every gap is within {limit}", "good"
     if beyond := [gap for gap in result.gaps if gap.within_max_gap is False]:
@@ -56,6 +57,10 @@ def _headline(result: GapsResult, max_gap: float | None) -> tuple[str, Tone]:
         badge = _badge(shown[0], result)
         return f"Not equally: it scores {badge.text} for {shortened(_name(shown[0]), 60)}", badge.tone
     return "No gap was found, but the data doesn't rule one out", "unsure"
+
+
+def _nouns(request: GapsRequest) -> tuple[str, str]:
+    return ("row", "rows") if request.queries is None else ("query", "queries")
 
 
 def _name(gap: Gap) -> str:
@@ -95,7 +100,7 @@ def _gaps(request: GapsRequest, result: GapsResult, title: str, own: Digits) -> 
             _name(gap),
             gap.difference,
             _badge(gap, result),
-            f"{own.number(gap.estimate.value)} on {counted(gap.n, 'row')}",
+            f"{own.number(gap.estimate.value)} on {counted(gap.n, *_nouns(request))}",
         )
         for gap in (result.gaps[at] for at in drawn)
     ]
@@ -108,7 +113,7 @@ def _gaps(request: GapsRequest, result: GapsResult, title: str, own: Digits) -> 
     forest = Forest(lines, f"Slice minus {against}", digits, zero=True, limit=worst)
     columns = (
         Column("Slice", "name"),
-        *map(Column, ("Rows", "Its own value", "Gap", "Adjusted p")),
+        *map(Column, (_nouns(request)[1].capitalize(), "Its own value", "Gap", "Adjusted p")),
         Column("Verdict", "text"),
     )
     first = "lowest" if result.higher_is_better is None else "worst"

@@ -101,8 +101,8 @@ def build(request: GateRequest, result: GateResult) -> Page:
         sections += [replace(section, is_nested=True) for section in sections_of(one, brief=True)]
     text, tone = headline(result)
     return Page(
-        kind="Release gate",
-        headline=text,
+        kind=text,
+        headline=wording.answer(result.gate, result.held_by),
         tone=tone,
         gate=result.gate,
         summary=result.summary,

@@ -6,7 +6,7 @@ import { inWords } from "./dom.js";
 const PIECE = /(?<!\w)'.*?'(?!\w)|".*?"|(?<![\w./-])([A-Za-z][a-z\d_]*)(?:=(\w+))?\b|[^]/g;
 // A field whose name is also a plain word, such as `low`, is known by what stands before or after it.
 const BEFORE_A_FIELD =
-  /(?:\b(?:give|set|choose|name|raise|lower|needs|uses?|leave|below|above|with(?:out)?)|”(?:,| and| or)) $/i;
+  /(?:\b(?:give|set|choose|name|raise|lower|needs|uses?|leave|it in|below|above|with(?:out)?)|”(?:,| and| or)) $/i;
 const AFTER_A_FIELD = /^ (?:is|must|takes|was|and \w+ can't|can't|can change|runs|lacks)\b/;
 const PLAINER = { Send: "Give", send: "give", sent: "given", Input: "This" };
 

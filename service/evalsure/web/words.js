@@ -42,6 +42,8 @@ export const WORDS = {
   high: field("Highest possible result", "If there is one."),
   train_risk: field("Loss on the training rows"),
   no_information_risk: field("Loss with shuffled answers"),
+  judge: field("Judge's scores", "The column that has one on every row."),
+  human: field("Human scores", "On a random part of the rows, and blank on the rest."),
   n_bins: field("Calibration bins"),
   top_k: field("Right if among the top"),
   eps: field("Least probability", "Log loss takes any lower one as this."),

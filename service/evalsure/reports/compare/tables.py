@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evalsure.reports.compare.wording import VERDICTS, in_slice, standing, title
+from evalsure.reports.compare.wording import VERDICTS, in_slice, standing, title, units
 from evalsure.reports.numbers import UNDEFINED, Digits, p_value, percent
 from evalsure.reports.page import MOST_TABLE_ROWS, Badge, Column, Row, Table
 from evalsure.reports.text import visible
@@ -51,7 +51,7 @@ def comparison_table(result: CompareResult, limit: int = MOST_TABLE_ROWS) -> Tab
         needed = f"{comparison.rows_needed:,}" if comparison.rows_needed else ""
         return (*_cells(comparison, digits, result), needed)
 
-    return Table.of((*_PAIR, *_FINDING, Column("Rows needed")), comparisons, row, limit, order)
+    return Table.of((*_PAIR, *_FINDING, Column(f"{units(result)} needed")), comparisons, row, limit, order)
 
 
 def slice_table(result: CompareResult, limit: int = MOST_TABLE_ROWS) -> Table:
@@ -62,7 +62,9 @@ def slice_table(result: CompareResult, limit: int = MOST_TABLE_ROWS) -> Table:
         part, comparison = item
         return (slice_label(part), f"{part.n:,}", *_cells(comparison, digits, result))
 
-    return Table.of((Column("Slice", "name"), Column("Rows"), *_PAIR, *_FINDING), sliced, row, limit, order)
+    return Table.of(
+        (Column("Slice", "name"), Column(units(result)), *_PAIR, *_FINDING), sliced, row, limit, order
+    )
 
 
 def slice_value_table(result: CompareResult, limit: int = MOST_TABLE_ROWS) -> Table:
@@ -76,7 +78,13 @@ def slice_value_table(result: CompareResult, limit: int = MOST_TABLE_ROWS) -> Ta
         cells = (ranked.model, digits.number(ranked.estimate.value), digits.interval(ranked.estimate))
         return (slice_label(part), f"{part.n:,}", *cells, badge if badge.text else "")
 
-    columns = (Column("Slice", "name"), Column("Rows"), _PAIR[0], Column(title(result)), Column("Interval"))
+    columns = (
+        Column("Slice", "name"),
+        Column(units(result)),
+        _PAIR[0],
+        Column(title(result)),
+        Column("Interval"),
+    )
     return Table.of((*columns, Column("Against the limit", "text")), values, row, limit, order)
 
 

@@ -29,6 +29,7 @@ _HOLDS = {
     "wide_margin": "the terms are too loose to mean anything",
     "loose_alpha": "the risk of a false finding is too high",
     "fragile": "one more row could overturn it",
+    "unrepresentative_labels": "the labelled rows aren't like the rest",
 }
 _AGAINST_FLOOR = {
     False: Badge("unacceptable", "bad"),
@@ -69,8 +70,16 @@ def answer(gate: str, held_by: Sequence[str]) -> str:
     """The gate as the answer to "can I ship it?", for a reader who has never heard of a gate."""
     if gate != "inconclusive":
         return "May ship" if gate == "pass" else "Don't ship"
-    cause = _HOLDS.get(held_by[0], f"a warning holds it ({held_by[0]})") if held_by else "the data can't tell"
-    return f"Don't ship yet: {cause}"
+    return f"Don't ship yet: {hold_cause(held_by)}" if held_by else "Don't ship yet: the data can't tell"
+
+
+def hold_cause(codes: Sequence[str]) -> str:
+    return _HOLDS.get(codes[0], f"a warning holds it ({codes[0]})")
+
+
+def units(result: CompareResult) -> str:
+    """What the result's `n` counts, for a heading."""
+    return "Queries" if result.n_queries else _ROWS[result.design]
 
 
 def held_headline(codes: Sequence[str]) -> str:
@@ -157,7 +166,8 @@ def direction(result: CompareResult) -> str:
 def facts(result: CompareResult) -> list[tuple[str, str]]:
     stated = {
         "Metric": f"{title(result)}, {direction(result)}",
-        _ROWS[result.design]: f"{result.n:,}",
+        units(result): f"{result.n:,}",
+        "Human labels": result.n_labelled and f"{result.n_labelled:,}",
         "Effective size": result.effective_n
         and result.effective_n < 0.9 * (result.n_groups or result.n)
         and not result.stopped_at

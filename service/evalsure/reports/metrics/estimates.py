@@ -7,13 +7,15 @@ from evalsure.reports.page import Badge, Column, Page, Row, Section, Table, left
 from evalsure.reports.plots.forest import Forest, Line, forest_plot
 from evalsure.reports.text import counted, visible
 from evalsure.schemas.base import Estimate
+from evalsure.schemas.judged import JudgedRequest
 from evalsure.schemas.metrics import MetricsRequest, MetricsResult, SliceMetrics
 from evalsure.stats.metrics.registry import METRICS
 from evalsure.stats.samples.sampling import TASKS
 
 _MOST_SLICES = 24
 _LEADING = ("accuracy", "roc_auc", "mae")
-_KNOWN = {name: metric for family in METRICS.values() for name, metric in family.items()}
+# Where kinds of input share a name, the first has it in its usual sense.
+_KNOWN = {name: metric for family in reversed(METRICS.values()) for name, metric in family.items()}
 
 
 def build(request: MetricsRequest, result: MetricsResult) -> Page:
@@ -88,7 +90,8 @@ def _design(request: MetricsRequest, result: MetricsResult, n_tasks: int) -> lis
 
 
 def title_of(name: str, request: MetricsRequest) -> str:
-    title = _KNOWN[name].with_at(getattr(request, "at", None)).title if name in _KNOWN else name
+    known = METRICS["judged"] if isinstance(request, JudgedRequest) else _KNOWN
+    title = known[name].with_at(getattr(request, "at", None)).title
     return title[:1].upper() + title[1:]
 
 
