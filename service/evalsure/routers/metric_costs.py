@@ -85,6 +85,8 @@ class _Shape:
         weight = sum(cost**0.5 for cost in self.metrics.values())
         work = weight * (_PER_INTERVAL + (self.parts - 1) * _PER_SLICE_INTERVAL)
         work *= self.slower[0] * (3 if self.resamples else 1)
+        # Whatever is asked for, a design is set up and its effective number of rows worked out.
+        work += (self.slower[0] - 1) * 3 * _PER_INTERVAL
         work += (1 + weight) * self.slower[1] * self.passes * self.rows * _PER_ROW
         work += self.resamples * estimates * _PER_REPLICATE
         total = work + self.resamples * per_resample + more + numbers * _PER_NUMBER
