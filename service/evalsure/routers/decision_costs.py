@@ -45,7 +45,7 @@ def compare_cost(request: CompareRequest) -> Cost:
         pair_row += min(rows, 200) ** 2 / 40 if rows <= 200 else 400
     each = n_models * _MODEL + tested * _PAIR
     # Overall, every statistic is put together from one for each task.
-    fixed = (1 + n_slices) * (each + reported * _VERDICT + _screen(n_models, 0))
+    fixed = (1 + n_slices) * (each + reported * _VERDICT * min(weight, 2) + _screen(n_models, 0))
     fixed += 0 if request.tasks is None else request.tasks.n_levels * each / 2
     per_row = n_models * model_row + tested * pair_row
     by_rows = (1 + len(columns)) * (rows * per_row + _screen(n_models, rows, by_ranks=by_ranks))
