@@ -139,6 +139,15 @@ def test_closed_pipes_keep_the_code(words, code):
     assert done.returncode == code
 
 
+def test_a_command_leaves_other_routes_schemas_unbuilt():
+    code = (
+        "from evalsure.cli import _operations; _operations(); from evalsure.routers import OPERATIONS; "
+        "plan = OPERATIONS['plan_power']; "
+        "print(plan.request.__pydantic_complete__, plan.result.__pydantic_complete__)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False False\n"
+
+
 def test_a_comparison_loads_only_what_it_needs():
     done = subprocess.run([sys.executable, "-X", "importtime", "-m", "evalsure", *PAIR], capture_output=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}

@@ -16,10 +16,11 @@ from evalsure.threads import ONE_BLAS_THREAD
 
 
 def _operations() -> Builders:
-    from evalsure.schemas.base import RequestPart, ResultPart
+    from evalsure.schemas.base import Request, RequestPart, Result, ResultPart
 
     # A command uses one route's schemas, where a server wants them all built before its first request.
-    RequestPart.model_config["defer_build"] = ResultPart.model_config["defer_build"] = True
+    for base in (RequestPart, Request, ResultPart, Result):
+        base.model_config["defer_build"] = True
     from evalsure.cli.commands import builders
 
     return builders()
