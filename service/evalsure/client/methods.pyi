@@ -18,6 +18,7 @@ class Methods(Connection):
     regression_metrics = functions.regression_metrics
     mean_metric = functions.mean_metric
     ranking_metrics = functions.ranking_metrics
+    judged_metrics = functions.judged_metrics
     sign_test = functions.sign_test
     paired_t_test = functions.paired_t_test
     welch_test = functions.welch_test

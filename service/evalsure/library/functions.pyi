@@ -25,6 +25,9 @@ from evalsure.schemas.gaps import (
 from evalsure.schemas.gate import (
     GateResult
 )
+from evalsure.schemas.judged import (
+    JudgedResult
+)
 from evalsure.schemas.leaderboard import (
     LeaderboardResult
 )
@@ -149,10 +152,11 @@ def compare(
     high: Number | None = ..., denominators: Values | None = ..., queries: Values | None = ...,
     thresholds: Named | None = ..., design: Literal["test_set", "resampling", "datasets",
     "sequential"] | None = ..., models: Named | None = ..., slices: Named | None = ...,
-    n_train: Number | None = ..., n_test: Number | None = ..., higher_is_better: Flag | None = ...,
-    baseline: str | None = ..., margin: Number | None = ..., worst_acceptable: Number | None = ...,
-    relative_margin: Number | None = ..., require: Literal["non_inferior", "better"] | None = ...,
-    slice_margin: Number | None = ..., slice_rule: Literal["not_worse", "non_inferior"] | None = ...,
+    human: Named | None = ..., n_train: Number | None = ..., n_test: Number | None = ...,
+    higher_is_better: Flag | None = ..., baseline: str | None = ..., margin: Number | None = ...,
+    worst_acceptable: Number | None = ..., relative_margin: Number | None = ...,
+    require: Literal["non_inferior", "better"] | None = ..., slice_margin: Number | None = ...,
+    slice_rule: Literal["not_worse", "non_inferior"] | None = ...,
     slice_worst_acceptable: Number | None = ..., alpha: Number | None = ..., looks: Integer | None = ...,
     adaptive: Flag | None = ..., hold_on: Values | None = ..., allow: Values | None = ...,
     n_resamples: Integer | None = ..., **options: Unpack[_Options12]
@@ -185,10 +189,11 @@ def gate(
     high: Number | None = ..., denominators: Values | None = ..., queries: Values | None = ...,
     thresholds: Named | None = ..., design: Literal["test_set", "resampling", "datasets",
     "sequential"] | None = ..., models: Named | None = ..., slices: Named | None = ...,
-    n_train: Number | None = ..., n_test: Number | None = ..., higher_is_better: Flag | None = ...,
-    baseline: str | None = ..., margin: Number | None = ..., worst_acceptable: Number | None = ...,
-    relative_margin: Number | None = ..., require: Literal["non_inferior", "better"] | None = ...,
-    slice_margin: Number | None = ..., slice_rule: Literal["not_worse", "non_inferior"] | None = ...,
+    human: Named | None = ..., n_train: Number | None = ..., n_test: Number | None = ...,
+    higher_is_better: Flag | None = ..., baseline: str | None = ..., margin: Number | None = ...,
+    worst_acceptable: Number | None = ..., relative_margin: Number | None = ...,
+    require: Literal["non_inferior", "better"] | None = ..., slice_margin: Number | None = ...,
+    slice_rule: Literal["not_worse", "non_inferior"] | None = ...,
     slice_worst_acceptable: Number | None = ..., alpha: Number | None = ..., looks: Integer | None = ...,
     adaptive: Flag | None = ..., hold_on: Values | None = ..., allow: Values | None = ...,
     n_resamples: Integer | None = ..., checks: Values, **options: Unpack[_Options12]
@@ -298,6 +303,18 @@ def ranking_metrics(
     **options: Unpack[_Options8]
 ) -> RankingResult:
     """Metrics of ranked lists."""
+
+@_call
+def judged_metrics(
+    *, seed: Integer | None = ..., groups: Values | None = ..., times: Values | None = ...,
+    counts: Values | None = ..., weights: Values | None = ..., tasks: Values | None = ...,
+    task_weights: Named | None = ..., slices: Named | None = ..., confidence: Number | None = ...,
+    interval: Literal["auto", "bootstrap", "clopper_pearson", "wilson", "t", "delong"] | None = ...,
+    n_resamples: Integer | None = ..., metrics: Values | None = ..., judge: Values | None = ...,
+    human: Values | None = ..., low: Number | None = ..., high: Number | None = ...,
+    **options: Unpack[_Options6]
+) -> JudgedResult:
+    """The score that people would give, from a judge and some labels."""
 
 @_call
 def sign_test(
