@@ -4,7 +4,7 @@
 """
 
 from evalsure.limits import Cost
-from evalsure.routers.metric_costs import class_count
+from evalsure.routers.metric_costs import class_count, repeating_documents
 from evalsure.schemas.decisions import CompareRequest, SelectRequest
 from evalsure.stats.decisions.ranks import RUN
 from evalsure.stats.metrics.registry import COMPARABLE
@@ -49,7 +49,8 @@ def compare_cost(request: CompareRequest) -> Cost:
     fixed += 0 if request.tasks is None else request.tasks.n_levels * each / 2
     per_row = n_models * model_row + tested * pair_row
     by_rows = (1 + len(columns)) * (rows * per_row + _screen(n_models, rows, by_ranks=by_ranks))
-    passes = 2 if request.looks > 1 or request.adaptive else 1
+    by_rows += n_models * repeating_documents(request.metric, request.counts)
+    passes = (2 if request.looks > 1 or request.adaptive else 1) * (1 if request.human is None else 2)
     return Cost(
         resampled_rows=passes * (fixed + by_rows),
         indices=(1 + n_slices) * (n_models + reported) * _NUMBERS_PER_ENTRY,
