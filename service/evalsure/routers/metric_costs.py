@@ -121,7 +121,8 @@ def classification_cost(request: ClassificationRequest) -> Cost:
         draws = min(draws, cells * _PER_LARGE_DRAW)
     # Each part works only on the classes in its rows, apart from a glance at all of them.
     class_terms = min(shape.parts * classes, 2 * cells) * len(shape.metrics)
-    more = (class_terms + cells) * _PER_ROW
+    # The classes get their own intervals, however few metrics are named.
+    more = (class_terms + cells) * _PER_ROW + 8 * _PER_INTERVAL
     more += shape.parts * (5 * classes + (0 if request.costs is None else request.costs.size))
     per_resample = 2 * draws + cells * (6 + len(shape.metrics) / 2) + class_terms
     if 0 < classes * shape.resamples <= MAX_BOOTSTRAPPED:
