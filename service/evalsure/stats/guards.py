@@ -58,6 +58,10 @@ FEW_TIMES = 100
 UNSEEN_ROWS = 3.7
 """Derived. An event that a sample missed may be this many rows' worth: −ln 0.025."""
 
+WINSORIZED_SKEW = 2.0
+"""Tuned ("lognormal(2), 40 unequal groups"). A trimmed mean counts as this many times as skewed as its
+winsorized rows, because a sample that lacks large values also cuts lower."""
+
 UNSEEN_CROSSINGS = 0.5
 """Tuned ("only new delays"). At a critical value c, this many times c² more rows are taken to pass one
 model's cut-off and not the other's."""

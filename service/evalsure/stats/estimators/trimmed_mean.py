@@ -69,7 +69,13 @@ class TrimmedMean(Ordered):
     @cached_property
     def spread(self) -> Spread:
         spread = self.sample.spread_of(self.influence)
-        return replace(spread, df=min(spread.df, self.informative_units - 1))
+        # A few groups show little of their skew, so take that of the rows.
+        scaled = self._winsorized / unit_scale(self._winsorized)
+        centred = scaled - self.sample.mean(scaled)
+        variance = self.sample.mean(centred * centred)
+        of_rows = self.sample.mean(centred**2 * centred) / variance**1.5 if variance > 1e-100 else 0.0
+        skewness = max(spread.skewness, guards.WINSORIZED_SKEW * of_rows / math.sqrt(spread.units), key=abs)
+        return replace(spread, df=min(spread.df, self.informative_units - 1), skewness=skewness)
 
     @property
     def informative_units(self) -> float:
