@@ -83,7 +83,7 @@ pass most often, and the one that would without `fragile`.
 SECTION = Section(
     "Gates on a judge's scores",
     [
-        Cell(f"{n_rows} rows, models {pair}", partial(simulate, n_rows, pair), pair == (2, 3), needs=[FILE])
+        Cell(f"{n_rows} rows, models {pair}", partial(simulate, n_rows, pair), needs=[FILE])
         for n_rows in (50, 100)
         for pair in combinations(range(_N_MODELS), 2)
     ],
