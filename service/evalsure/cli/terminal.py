@@ -12,7 +12,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from evalsure.cli.exits import ExitCode
-from evalsure.reports.outline import Outline, outlines
+from evalsure.reports.outline import WIDEST_CELL, Outline, outlines
 from evalsure.reports.page import Badge, Column, Table
 from evalsure.reports.text import visible
 from evalsure.schemas.base import Result
@@ -87,7 +87,7 @@ def _print_table(screen: _Screen, title: str, table: Table) -> None:
     grid = rich_table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in table.columns:
         grid.add_column(screen.text(column.title), justify="right" if column.kind == "number" else "left")
-    rows = [[_cell(screen, cell) for cell in row] for row in table.fitted_rows(56)]
+    rows = [[_cell(screen, cell) for cell in row] for row in table.fitted_rows(WIDEST_CELL)]
     for row in rows:
         grid.add_row(*row)
     screen.print()

@@ -19,6 +19,7 @@ from evalsure.schemas.tables import TablePreview
 
 Facts = Sequence[tuple[str, str]]
 
+WIDEST_CELL = 56
 _MOST_LISTED = 8
 _MOST_POINTS = 12
 
@@ -77,11 +78,18 @@ def _checks(result: GateResult, most_rows: int) -> Iterator[Outline]:
         yield Outline(warnings=result.warnings)
 
 
+def _first_values(values: Sequence[str], has_more: bool) -> str:
+    """As many as fit a cell whole, since a list that is shortened in the middle splices two numbers."""
+    counts = range(min(len(values), _MOST_LISTED), 0, -1)
+    lists = (_listed(values[:count], has_more or count < len(values)) for count in counts)
+    return next((text for text in lists if len(text) <= WIDEST_CELL), _listed(values, has_more))
+
+
 def _preview(result: TablePreview, most_rows: int) -> Outline:
     columns = Table.of(
         [Column(title, "name") for title in ("Column", "Kind", "Values")],
         result.columns,
-        lambda column: (column.name, column.kind, _listed(column.values, column.more_values)),
+        lambda column: (column.name, column.kind, _first_values(column.values, column.more_values)),
         most_rows,
     )
     facts = [("File", result.file), ("Format", result.format), ("Rows", f"{result.n_rows:,}")]

@@ -106,7 +106,7 @@ def _choose_mark(column: Column, texts: pa.ChunkedArray) -> str:
         ~(by_point | by_comma),
         lambda found: (
             f"Expected a number, not {found}. Correct it, or give words their numbers with value_map, such "
-            "as C=1,I=0. If the column holds class labels, choose a metric for them."
+            "as C=1,I=0. If the column holds class labels, choose a metric for them, such as accuracy."
         ),
     )
     if not by_point.all() and not by_comma.all():
