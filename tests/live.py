@@ -1,6 +1,6 @@
 """Real servers on free loopback ports: a pytest plugin.
 
-`live_server` is the URL of one shared server. `start_server(max_body_mb=1)` starts another for one test,
+`live_server` is the URL of one `shared_server`. `start_server(max_body_mb=1)` starts another for one test,
 with those settings, and returns its `LiveServer`.
 """
 
@@ -12,9 +12,14 @@ from tests.servers import LiveServer
 
 
 @pytest.fixture(scope="session")
-def live_server():
+def shared_server():
     with LiveServer(workers=1) as server:
-        yield server.url
+        yield server
+
+
+@pytest.fixture(scope="session")
+def live_server(shared_server):
+    return shared_server.url
 
 
 @pytest.fixture

@@ -1,17 +1,14 @@
 """The code of docs/large-data.md, and rows to run it on."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-PAGE = Path(__file__).parent.parent / "docs" / "large-data.md"
+from tests.docs.manual import blocks
 
 
 def code_blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
+    return [block.code for block in blocks("docs/large-data.md", language)]
 
 
 def predictions(n):

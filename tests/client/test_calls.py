@@ -3,7 +3,6 @@
 import inspect
 import io
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -114,17 +113,6 @@ def test_the_key_comes_from_the_argument_or_the_environment(start_server, monkey
     monkeypatch.setenv("EVALSURE_API_KEY", "open-sesame\n")
     with evalsure.Client() as client:
         assert client.mean_metric(values=[1, 2]).n == 2
-
-
-def test_the_manual_s_examples_run(live_server, monkeypatch, capsys):
-    monkeypatch.chdir(CANCER.parents[1])
-    monkeypatch.setenv("EVALSURE_URL", live_server)
-    manual, names = Path("docs/client.md").read_text(encoding="utf-8"), {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
-    assert capsys.readouterr().out.startswith("pass ")
-    assert "| logistic | tree |" in names["comment"]
-    assert (names["suite"].gate, names["remote"]) == ("pass", names["auc"])
-    assert names["logged"]["accuracy"] == names["ranking"].value[0] == pytest.approx(219 / 228)
 
 
 def test_importing_the_client_loads_nothing_heavy():

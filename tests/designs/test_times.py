@@ -1,16 +1,11 @@
 """Rows in time."""
 
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy import signal, stats
 from statsmodels.regression.linear_model import OLS
 
 from tests.metrics.cases import ROUTES, ask, assert_same, assert_sound, request, take, values
-
-ROOT = Path(__file__).parents[2]
 
 
 def ar(rng, n, correlation):
@@ -115,10 +110,3 @@ def test_rows_in_order_warn_until_their_design_is_given(api, rng):
 
 def test_times_and_groups_are_refused_together(api):
     assert "not both" in api.refused("metrics/mean", values=[1, 2], times=[1, 2], groups=[1, 2])["/times"]
-
-
-def test_the_backtest_prints_what_the_docs_say(capsys):
-    runpy.run_path(str(ROOT / "examples" / "backtest.py"))
-    printed = capsys.readouterr().out
-    assert "dependent_rows" in printed
-    assert printed in (ROOT / "docs" / "designs.md").read_text(encoding="utf-8")

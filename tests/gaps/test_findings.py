@@ -1,8 +1,5 @@
 """Slices, the gate, the summary and the report."""
 
-import json
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -126,12 +123,6 @@ def test_the_report_draws_the_worst_first_and_keeps_labels_as_text(api):
     drawing = page[page.index("<svg") :]
     assert drawing.index("region = &lt;b&gt;") < drawing.index("region = north")
     assert "= <b>" not in page
-
-
-def test_the_manuals_example_gives_its_summary(api):
-    page = (Path(__file__).parents[2] / "docs" / "subgroups.md").read_text("utf-8")
-    body = json.loads(page.split("-d '")[1].split("'")[0])
-    assert api.ok("gaps", **body)["summary"] in page.replace("\n> ", " ")
 
 
 def test_the_truth_sent_as_the_prediction_holds_the_gate():

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.docs.manual import blocks
+
 ROOT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
 
@@ -30,9 +32,7 @@ def lint(tmp_path):
 
 
 def test_the_manual_s_workflow_uses_the_action_as_it_is_declared(lint):
-    (workflow,) = re.findall(
-        r"```yaml\n(.*?)```", (ROOT / "docs/command-line.md").read_text("utf-8"), re.DOTALL
-    )
+    (workflow,) = (block.code for block in blocks("docs/command-line.md", "yaml"))
     local = re.sub(r"uses: \S+/evalsure@\S+", "uses: ./", workflow)
     assert lint(local) == ""
     assert 'input "flies" is not defined' in lint(local.replace("files:", "flies:"))

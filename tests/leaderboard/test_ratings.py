@@ -1,8 +1,5 @@
 """Ratings and their errors, against choix and statsmodels."""
 
-import json
-from pathlib import Path
-
 import choix
 import numpy as np
 import pytest
@@ -126,9 +123,3 @@ def test_the_report_draws_the_best_first_and_keeps_names_as_text(api):
     assert drawing.index(">y<") < drawing.index(">&lt;b&gt;x<")
     assert "<b>x" not in page
     assert "side a is worth" in page
-
-
-def test_the_manuals_example_gives_its_summary(api):
-    page = (Path(__file__).parents[2] / "docs" / "leaderboard.md").read_text("utf-8")
-    body = json.loads(page.split("-d '")[1].split("'")[0])
-    assert api.ok("leaderboard", **body)["summary"] in page.replace("\n> ", " ")

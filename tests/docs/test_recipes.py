@@ -1,35 +1,35 @@
 """The commands in docs/recipes.md, run on logs in the shape that the harnesses write."""
 
+import json
 import re
-import shlex
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from tests.forms import as_if_json, ok
+from tests.docs.manual import blocks
+from tests.forms import as_if_json
 from tests.logs import inspect_archive, inspect_log, lm_eval_log, promptfoo_output, promptfoo_results
 
-PAGE = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
-SUITE, ONE_TASK, INSPECT, PROMPTFOO, SEARCH, TREC = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+SUITE, ONE_TASK, INSPECT, PROMPTFOO, SEARCH, TREC, DATAFRAME = (
+    block.code for block in blocks("docs/recipes.md")
+)
 MODELS = ("base", "tuned")
 GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
 
 
-def run(command, content_of):
-    _, url, *words = shlex.split(command.replace("\\\n", ""))
-    assert set(words[::2]) == {"-F"}
-    files, fields = {}, {}
-    for name, value in (word.split("=", 1) for word in words[1::2]):
-        if value.startswith("@"):
-            files[name, Path(value[1:]).name] = content_of(Path(value[1:]))
-        else:
-            fields[name] = value
-    return as_if_json(ok(url.removeprefix("localhost:8000/v1/").removesuffix("/upload"), files, **fields))
+@pytest.fixture
+def run(reader):
+    def with_files(command, content_of):
+        for name in re.findall(r"=@(\S+)", command):
+            reader.save(name, content_of(Path(name)))
+        return as_if_json(json.loads(reader.shell(command)))
+
+    return with_files
 
 
-def test_lm_evaluation_harness(api, rng):
+def test_lm_evaluation_harness(run, api, rng):
     right = {model: rng.random(80) < 0.6 for model in MODELS}
 
     def log(path):
@@ -45,7 +45,7 @@ def test_lm_evaluation_harness(api, rng):
     assert run(ONE_TASK, log) == api.ok("metrics/mean", values=right["tuned"][30:])
 
 
-def test_inspect(api, rng):
+def test_inspect(run, api, rng):
     grades = {f"lab/{model}": rng.choice(list(GRADES), (30, 4)) for model in MODELS}
     means = {model: np.vectorize(GRADES.get, [float])(found).mean(axis=1) for model, found in grades.items()}
 
@@ -55,7 +55,7 @@ def test_inspect(api, rng):
     assert run(INSPECT, log) == api.ok("compare", models=means, higher_is_better=True, baseline="lab/base")
 
 
-def test_promptfoo(api, rng):
+def test_promptfoo(run, api, rng):
     scores = {model: rng.random(30) for model in MODELS}
     output = promptfoo_output(promptfoo_results({("openai:x", model): scores[model] for model in MODELS}))
     assert run(PROMPTFOO, lambda _: output) == api.ok(
@@ -63,14 +63,14 @@ def test_promptfoo(api, rng):
     )
 
 
-def test_search(api, rng):
+def test_search(run, api, rng):
     scores = {str({"C": c}): rng.random(5) for c in (1, 10)}
     table = pd.DataFrame(scores).T.rename(columns="split{}_test_score".format).rename_axis("params").to_csv()
     fields = {"design": "resampling", "higher_is_better": True, "n_train": 80, "n_test": 20}
     assert run(SEARCH, lambda _: table) == api.ok("select", models=scores, **fields)
 
 
-def test_trec():
+def test_trec(run):
     texts = {
         "qrels": "1 0 a 1\n2 0 b 1\n",
         "bm25": "1 Q0 x 1 9 bm25\n1 Q0 y 2 8 bm25\n1 Q0 a 3 7 bm25\n",
@@ -84,12 +84,11 @@ def test_trec():
 
 
 @pytest.mark.parametrize("writer", ["to_parquet", "to_csv"])
-def test_dataframe(api, rng, live_server, capsys, writer):
+def test_dataframe(reader, api, rng, writer):
     columns = {name: rng.choice(["cat", "dog"], 50).tolist() for name in ("y_true", "new", "old")}
-    (code,) = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-    scope = {"frame": pd.DataFrame(columns, index=rng.permutation(50)).astype({"y_true": "category"})}
-    exec(code.replace("http://localhost:8000", live_server).replace("to_parquet", writer), scope)
+    reader.names["frame"] = pd.DataFrame(columns, index=rng.permutation(50)).astype({"y_true": "category"})
+    printed = reader.python(DATAFRAME.replace("to_parquet", writer))
     truth = columns.pop("y_true")
     expected = api.ok("compare", y_true=truth, models=columns, metric="accuracy", baseline="old", margin=0.01)
-    assert as_if_json(scope["result"]) == expected
-    assert capsys.readouterr().out.startswith(expected["gate"])
+    assert as_if_json(reader.names["result"]) == expected
+    assert printed.startswith(expected["gate"])

@@ -1,8 +1,8 @@
 """The documented queries give the raw rows' answers, within the documented error."""
 
 import contextlib
+import json
 import math
-import re
 import sqlite3
 
 import pandas as pd
@@ -13,6 +13,7 @@ from tests.recipes import code_blocks, predictions
 
 ROWS = predictions(50_000)
 LABELS, SCORES, LOSSES, AUC_ERROR = range(4)
+QUERIES, COMMANDS = code_blocks("sql"), code_blocks("sh")
 
 
 def query(recipe):
@@ -20,32 +21,33 @@ def query(recipe):
         # Not every build of SQLite has its mathematical functions.
         database.create_function("LN", 1, math.log)
         ROWS.to_sql("predictions", database)
-        return pd.read_sql(code_blocks("sql")[recipe], database)
+        return pd.read_sql(QUERIES[recipe], database)
 
 
-def send(client, recipe, table, **changes):
-    command = code_blocks("sh")[recipe]
-    fields = dict(re.findall(r"-F (\w+)=([^@\s]+)", command)) | changes
-    response = client.post(
-        re.search(r"/v1\S+", command)[0], data=fields, files={"file": table.to_csv(index=False)}
-    )
-    assert response.status_code == 200, response.text
-    return response.json()
+def send(reader, recipe, table):
+    reader.save("cells.csv", table.to_csv(index=False))
+    printed = reader.shell(COMMANDS[recipe])
+    assert not reader.failed, printed
+    return json.loads(printed)
 
 
-def test_counted_labels_give_the_same_comparison(client):
+def test_the_page_has_no_other_recipe():
+    assert (len(QUERIES), len(COMMANDS)) == (4, 3)
+
+
+def test_counted_labels_give_the_same_comparison(reader):
     cells = query(LABELS)
     assert len(cells) == 16
-    counted, raw = send(client, LABELS, cells), send(client, LABELS, ROWS, counts="")
+    counted, raw = send(reader, LABELS, cells), send(reader, LABELS, ROWS.assign(n=1))
     assert (counted["n"], counted["gate"]) == (len(ROWS), raw["gate"])
     for ours, theirs in zip([counted, *counted["slices"]], [raw, *raw["slices"]], strict=True):
         assert ours["comparisons"][0]["difference"] == pytest.approx(theirs["comparisons"][0]["difference"])
 
 
-def test_rounded_scores_are_within_their_bounds(client):
+def test_rounded_scores_are_within_their_bounds(reader):
     cells = query(SCORES)
     assert len(cells) <= 2002
-    metrics, bound = send(client, SCORES, cells)["metrics"], query(AUC_ERROR).iloc[0, 0]
+    metrics, bound = send(reader, SCORES, cells)["metrics"], query(AUC_ERROR).iloc[0, 0]
     assert abs(metrics["roc_auc"]["value"] - roc_auc_score(ROWS.y_true, ROWS.score)) <= bound < 0.001
     assert abs(metrics["brier"]["value"] - brier_score_loss(ROWS.y_true, ROWS.score)) <= 0.001
 
@@ -56,6 +58,6 @@ def test_the_bound_on_auc_is_reached_when_every_tie_hides_a_win():
     assert query(AUC_ERROR).iloc[0, 0] == pytest.approx(hidden)
 
 
-def test_rounded_losses_are_within_half_a_step(client):
-    mean = send(client, LOSSES, query(LOSSES))["metrics"]["mean"]["value"]
+def test_rounded_losses_are_within_half_a_step(reader):
+    mean = send(reader, LOSSES, query(LOSSES))["metrics"]["mean"]["value"]
     assert abs(mean - log_loss(ROWS.y_true, ROWS.score)) <= 0.5e-4
