@@ -12,6 +12,7 @@ for title, design in (("As independent weeks", {}), ("With times", {"times": "we
     (comparison,) = result.comparisons
     difference, codes = comparison.difference, [warning.code for warning in result.warnings]
     print(
-        f"{title}: a difference of {difference.value:.3f} ({difference.lower:.3f} to {difference.upper:.3f}), "
+        f"{title}: a difference of {difference.value:.3f} ({difference.lower:.3f} to "
+        f"{difference.upper:.3f}), "
         f"p = {comparison.p_value:.1g}, worth {result.effective_n:,.0f} rows. Warnings: {codes}"
     )

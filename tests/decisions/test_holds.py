@@ -45,7 +45,10 @@ MISTAKES = {
     "−1 for 0": ("label_mismatch", by_labels(TRUTH, 2 * GOOD - 1)),
     "counted from 1": ("label_mismatch", by_labels(TRUTH, GOOD + 1)),
     "encoded the other way": ("label_mismatch", by_labels(TRUTH, 1 - GOOD)),
-    "capitals": ("label_mismatch", by_labels(HAM, words(TRUTH + 2 * (ROW < 20), "ham", "spam", "Ham", "Spam"))),
+    "capitals": (
+        "label_mismatch",
+        by_labels(HAM, words(TRUTH + 2 * (ROW < 20), "ham", "spam", "Ham", "Spam")),
+    ),
     "NA": ("label_mismatch", by_labels(HAM, words(np.where(ROW % 10, TRUTH, 2), "ham", "spam", "NA"))),
     "an id as a model": ("label_mismatch", by_labels(TRUTH, ROW)),
     "an id as the truth": ("label_mismatch", by_labels(ROW, TRUTH, GOOD)),
@@ -60,9 +63,18 @@ MISTAKES = {
         "wide_margin",
         by_labels(TRUTH, GOOD) | {"slices": {"half": ROW % 2}, "slice_margin": 2},
     ),
-    "a relative margin in percent": ("wide_margin", by_labels(TRUTH, GOOD) | {"margin": 0, "relative_margin": 5}),
-    "a ceiling of 5%": ("wide_margin", {"models": {"m": TRUTH}, "higher_is_better": False, "worst_acceptable": 5}),
-    "a ceiling of 1%": ("wide_margin", {"models": {"m": TRUTH}, "higher_is_better": False, "worst_acceptable": 1}),
+    "a relative margin in percent": (
+        "wide_margin",
+        by_labels(TRUTH, GOOD) | {"margin": 0, "relative_margin": 5},
+    ),
+    "a ceiling of 5%": (
+        "wide_margin",
+        {"models": {"m": TRUTH}, "higher_is_better": False, "worst_acceptable": 5},
+    ),
+    "a ceiling of 1%": (
+        "wide_margin",
+        {"models": {"m": TRUTH}, "higher_is_better": False, "worst_acceptable": 1},
+    ),
     "confidence as alpha": ("loose_alpha", by_labels(TRUTH, GOOD) | {"alpha": 0.95}),
     "an id as counts": ("wrong_column", by_labels(TRUTH, GOOD) | {"counts": ROW}),
 }
@@ -108,14 +120,30 @@ def test_a_failure_stays_one_and_still_names_the_mistake(api):
         ("metrics/classification", {"y_true": TRUTH, "y_pred": GOOD + 1}, "label_mismatch"),
         ("tests/mcnemar", {"y_true": TRUTH, "a": GOOD, "b": 2 * GOOD - 1}, "label_mismatch"),
         ("metrics/scores", {"y_true": TRUTH, "y_score": 1 - SCORES, "metrics": ["brier"]}, "reversed_scores"),
-        ("metrics/classification", {"y_true": TRUTH, "y_score": -SCORES, "threshold": -0.5}, "reversed_scores"),
-        ("metrics/classification", {"y_true": TRUTH, "y_score": SCORES, "threshold": 50}, "threshold_outside"),
+        (
+            "metrics/classification",
+            {"y_true": TRUTH, "y_score": -SCORES, "threshold": -0.5},
+            "reversed_scores",
+        ),
+        (
+            "metrics/classification",
+            {"y_true": TRUTH, "y_score": SCORES, "threshold": 50},
+            "threshold_outside",
+        ),
         ("tests/delong", {"y_true": TRUTH, "a": SCORES, "b": -SCORES}, "reversed_scores"),
         ("select", {"models": {"a": SCORES}, "confidence": 0.05}, "loose_alpha"),
         ("compare", by_labels(TRUTH, GOOD) | {"costs": [[0, 1], [5, 0]]}, "unused_field"),
         ("compare", by_labels(TRUTH, GOOD) | {"pos_label": 0}, "unused_field"),
-        ("compare", {"models": {"m": GOOD}, "higher_is_better": True, "worst_acceptable": 0.2, "margin": 0.1}, "unused_field"),
-        ("metrics/scores", {"y_true": TRUTH, "y_score": SCORES, "metrics": ["brier"], "eps": 0.1}, "unused_field"),
+        (
+            "compare",
+            {"models": {"m": GOOD}, "higher_is_better": True, "worst_acceptable": 0.2, "margin": 0.1},
+            "unused_field",
+        ),
+        (
+            "metrics/scores",
+            {"y_true": TRUTH, "y_score": SCORES, "metrics": ["brier"], "eps": 0.1},
+            "unused_field",
+        ),
     ],
 )
 def test_the_warning_needs_no_gate(api, route, body, code):

@@ -25,14 +25,18 @@ def regions(small=(1, 8, 30, 11), **fields):
     } | fields
 
 
-@pytest.mark.parametrize(("shift", "gate"), [(0.5, "pass"), (0.0, "inconclusive"), (-0.5, "fail"), (-1, "fail")])
+@pytest.mark.parametrize(
+    ("shift", "gate"), [(0.5, "pass"), (0.0, "inconclusive"), (-0.5, "fail"), (-1, "fail")]
+)
 def test_better_is_required(api, shift, gate):
     assert api.ok("compare", **scores(shift, margin=1, require="better"))["gate"] == gate
 
 
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("higher_is_better", [True, False])
-@pytest.mark.parametrize(("share", "verdict"), [(0.05, "non_inferior"), (0.1, "inconclusive"), (0.15, "worse")])
+@pytest.mark.parametrize(
+    ("share", "verdict"), [(0.05, "non_inferior"), (0.1, "inconclusive"), (0.15, "worse")]
+)
 def test_a_relative_margin_is_students_test_against_the_worsened_baseline(
     api, only, sign, higher_is_better, share, verdict
 ):

@@ -59,7 +59,9 @@ def test_accuracy_and_a_declared_range_stop_where_zeros_and_ones_do(api, rng):
     stop, truth = api.ok("compare", **body)["stopped_at"], rng.integers(2, size=400)
     labels = {name: np.where(right, truth, 1 - truth) for name, right in body["models"].items()}
     ratings = {name: 1 + 4 * right for name, right in body["models"].items()}
-    assert api.ok("compare", **body | {"models": labels}, metric="accuracy", y_true=truth)["stopped_at"] == stop
+    assert (
+        api.ok("compare", **body | {"models": labels}, metric="accuracy", y_true=truth)["stopped_at"] == stop
+    )
     assert api.ok("compare", **body | {"models": ratings}, low=1, high=5)["stopped_at"] == stop
 
 

@@ -51,7 +51,7 @@ def betting_bounds(
 def anytime_horizons(n: int) -> Floats:
     """For a sequence with no planned end: the bet on value t is sized for t log(1 + t) values."""
     steps = np.arange(1.0, n + 1)
-    return steps * np.log1p(steps)
+    return np.asarray(steps * np.log1p(steps), np.float64)
 
 
 def log_capitals(

@@ -33,7 +33,7 @@ def mean_influence(values: Floats, mean: float, sample: Sample) -> Floats:
 
 def t_critical(df: float, tail: float) -> float:
     """The point of Student's t with probability `tail` above it."""
-    if tail < 1e-50:
+    if tail < 1e-50 and math.isfinite(df):
         # SciPy's inversion fails this far out on few degrees of freedom, where the tail is a power law.
         log_ratio = -(math.log(tail) + math.log(df) + special.betaln(df / 2, 0.5)) / df
         if log_ratio > 20:
