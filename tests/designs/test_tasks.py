@@ -104,3 +104,26 @@ def test_a_suite_with_no_sound_answer_is_refused(api, fields, pointer, says):
         says
         in api.refused("metrics/mean", **{"values": [1, 2, 3, 4], "tasks": list("aabb")} | fields)[pointer]
     )
+
+
+@pytest.mark.parametrize("metric", ["median", "trimmed_mean", "spearman"])
+def test_biases_that_add_up_over_many_small_tasks_are_warned(api, rng, metric):
+    def is_warned(n_tasks):
+        values = rng.lognormal(size=540)
+        route, columns = "metrics/mean", {"values": values}
+        if metric == "spearman":
+            route, columns = "metrics/regression", {"y_true": values, "y_pred": rng.normal(values)}
+        result = api.ok(route, **columns, tasks=np.arange(540) % n_tasks, metrics=[metric])
+        return any("biases add up" in warning["message"] for warning in result["warnings"])
+
+    assert is_warned(60)
+    assert not is_warned(3)
+
+
+def test_a_trimmed_mean_reaches_past_the_rows_that_small_tasks_leave_uncut(api, rng):
+    # A tenth of 19 rows is cut as 1 row, which leaves in much of the long tail.
+    values, tasks = rng.lognormal(size=19 * 150), np.arange(19 * 150) % 150
+    found = api.ok("metrics/mean", values=values, tasks=tasks, metrics=["trimmed_mean"])["metrics"]
+    cuts = stats.norm.ppf([0.1, 0.9])
+    truth = np.exp(0.5) * np.diff(stats.norm.cdf(cuts - 1))[0] / 0.8
+    assert found["trimmed_mean"]["lower"] < truth < found["trimmed_mean"]["upper"]

@@ -139,6 +139,15 @@ def is_leveraged(evidence: float, units: float) -> bool:
     return evidence < min(5.0, units / 20)
 
 
+def do_biases_add_up(errors: Floats, rows: Floats) -> bool:
+    """Whether Σ e / √m > √Σ e², for tasks that add the errors e, each decided by m rows.
+
+    A statistic of ranks is biased by up to about half of e / √m. Over tasks those biases add up, while the
+    errors partly cancel. For equal tasks the rule is that they outnumber m. Tuned ("100 tasks of 10 rows").
+    """
+    return float(errors @ np.maximum(rows, 1.0) ** -0.5) > math.hypot(*errors) * (1 + 1e-9)
+
+
 def stretched_critical(t: float, skewness: float) -> float:
     """The critical value on a skewed mean's long side: (e^(tγ) − 1) / γ, with tγ at most 3, and at least t.
 

@@ -142,6 +142,10 @@ class Spearman(Correlation):
         return mean_influence(effect, sample.mean(effect), sample) * math.sqrt(rows / max(rows - 3, 1.0))
 
     @property
+    def deciding_rows(self) -> float:
+        return self.sample.effective_rows
+
+    @property
     def sensitivity(self) -> tuple[float, float]:
         """As if the further row were a correlation of −1 or 1 in itself."""
         value, share = self.value or 0.0, self.sample.share_of_one_more(self.sample.total_mass)

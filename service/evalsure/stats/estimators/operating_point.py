@@ -115,6 +115,10 @@ class OperatingPoint(Statistic):
         """What the rows are worth to the cut-off's rank, and to the count above it."""
         return self._rank.trials(self._at), self._rate.trials(self._rate.share)
 
+    @property
+    def deciding_rows(self) -> float:
+        return 2 * min(self._at, 1 - self._at) * self._trials[0]
+
     def _at_ranks(self, z: Floats) -> tuple[Floats, Floats]:
         """The counted proportion and the anchor's true rate, were the true cut-off `z` errors lower."""
         (anchor, other), at, trials = self._sums, self._at, max(int(self._trials[0] + 1e-9), 1)

@@ -93,6 +93,10 @@ class Quantile(Ordered):
     def _trials(self) -> float:
         return self._rank.trials(self._share)
 
+    @property
+    def deciding_rows(self) -> float:
+        return 2 * min(self._share, 1 - self._share) * self._trials
+
     @cached_property
     def influence(self) -> Floats:
         """Bahadur's linearisation (1966), with the density read from the quantiles on either side."""

@@ -101,6 +101,11 @@ class Statistic(ABC):
         )
 
     @property
+    def deciding_rows(self) -> float:
+        """Where `bias` misses what a small sample does to it: how many rows keep that in check."""
+        return math.inf
+
+    @property
     def sensitivity(self) -> tuple[float, float]:
         """How far one more row could lower and raise the value; 0 where nothing bounds a row."""
         return 0.0, 0.0

@@ -13,6 +13,7 @@ from evalsure.stats.arrays import Floats
 from evalsure.stats.errors import quote
 from evalsure.stats.estimators.bounded import BoundedStatistic
 from evalsure.stats.estimators.statistic import Ends, Statistic
+from evalsure.stats.guards import do_biases_add_up
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.gaffke import within_range
 from evalsure.stats.intervals.interval import Interval, IntervalName
@@ -25,6 +26,11 @@ _LONE = Caveat(
     "small_sample",
     "a task has one row or group, so its error is judged from how far it lies from the other tasks. Collect "
     "more of it, or merge it with another.",
+)
+_BIASED = Caveat(
+    "small_sample",
+    "in tasks this small it is biased, and over so many the biases add up while the interval narrows, so it "
+    "may miss the truth. Collect more rows of each task, merge tasks, or use a mean.",
 )
 
 
@@ -102,7 +108,14 @@ class TaskAverage(BoundedStatistic):
     def caveats(self) -> Caveats:
         lone = (_LONE,) * any(part.sample.n_units < 2 for part in self._statistics)
         by_code = {caveat.code: caveat for part in self._statistics for caveat in part.caveats}
-        return *lone, *by_code.values()
+        return *lone, *(_BIASED,) * self._is_biased, *by_code.values()
+
+    @property
+    def _is_biased(self) -> bool:
+        rows = np.array([part.deciding_rows for part in self._statistics])
+        if np.isinf(rows).all():
+            return False
+        return do_biases_add_up(np.array([w * part.spread.standard_error for w, part in self.parts]), rows)
 
     def resampled(self, resamples: Resamples) -> Floats:
         own = [

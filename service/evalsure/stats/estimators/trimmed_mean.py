@@ -37,10 +37,10 @@ class TrimmedMean(Ordered):
     def _cut(self, total: Floats) -> Floats:
         return self._share * total if self.sample.weights is not None else np.floor(self._share * total)
 
-    def _of(self, reached: Floats, shift: float = 0.0) -> Floats:
+    def _of(self, reached: Floats, shift: float = 0.0, *, splits_rows: bool = False) -> Floats:
         """`shift` moves both cuts up, by a share of the mass."""
         total, ordered = reached[..., -1:], self._sorted[0]
-        cut = self._cut(total)
+        cut = self._share * total if splits_rows else self._cut(total)
         start = np.clip(cut + shift * total, 0, 2 * cut)
         kept = np.diff(np.clip(reached - start, 0, total - 2 * cut), prepend=0.0)
         # About a value that is kept, so that a constant middle has exactly its value.
@@ -76,6 +76,15 @@ class TrimmedMean(Ordered):
         of_rows = self.sample.mean(centred**2 * centred) / variance**1.5 if variance > 1e-100 else 0.0
         skewness = max(spread.skewness, guards.WINSORIZED_SKEW * of_rows / math.sqrt(spread.units), key=abs)
         return replace(spread, df=min(spread.df, self.informative_units - 1), skewness=skewness)
+
+    @property
+    def bias(self) -> float:
+        """From cutting whole rows, and so less than the `share`."""
+        return self.value - float(self._of(self._sorted[1], splits_rows=True))
+
+    @property
+    def deciding_rows(self) -> float:
+        return 2 * self._share * self.sample.effective_rows
 
     @property
     def informative_units(self) -> float:
