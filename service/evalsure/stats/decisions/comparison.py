@@ -119,7 +119,7 @@ def _find(lineup: Lineup, terms: Terms, noticed: Caveats, open_scores: OpenScore
         **vars(terms),
         n=lineup.sample.n,
         n_groups=lineup.sample.n_groups,
-        n_times=lineup.sample.n_units if lineup.sample.unit_noun == "time" else None,
+        n_times=lineup.n_times,
         n_queries=lineup.sample.n if lineup.has_queries else None,
         n_labelled=lineup.n_labelled,
         n_tasks=lineup.n_tasks or None,

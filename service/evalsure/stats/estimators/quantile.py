@@ -36,6 +36,12 @@ class Ordered(Statistic):
             return np.sort(self._values), np.cumsum(self.sample.mass)
         return self._values[self._order], np.cumsum(self.sample.mass[self._order])
 
+    @cached_property
+    def _is_weighted(self) -> bool:
+        """Weights that only leave some rows out are none."""
+        weights = self.sample.weights
+        return weights is not None and bool(np.ptp(self.sample.with_mass(weights)))
+
     def _of(self, reached: Floats) -> Floats:
         """The value, from the mass up to each sorted row on the last axis."""
         raise NotImplementedError
@@ -74,7 +80,7 @@ class Quantile(Ordered):
 
     def _of(self, reached: Floats) -> Floats:
         total, ordered = reached[..., -1:], self._sorted[0]
-        if self.sample.weights is None:
+        if not self._is_weighted:
             before, part = np.divmod(self._share * (total - 1), 1)
             first, last, part = reached <= before, reached <= before + 1, part[..., 0]
         else:

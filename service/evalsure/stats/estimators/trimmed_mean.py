@@ -35,7 +35,7 @@ class TrimmedMean(Ordered):
         self._share = share
 
     def _cut(self, total: Floats) -> Floats:
-        return self._share * total if self.sample.weights is not None else np.floor(self._share * total)
+        return self._share * total if self._is_weighted else np.floor(self._share * total)
 
     def _of(self, reached: Floats, shift: float = 0.0, *, splits_rows: bool = False) -> Floats:
         """`shift` moves both cuts up, by a share of the mass."""

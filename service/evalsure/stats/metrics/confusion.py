@@ -100,6 +100,10 @@ class Predictions(Rows):
             return data
         return replace(data, n_idle_classes=self.confusion.n_occurring - data.confusion.n_occurring)
 
+    def blanked(self) -> "Predictions":
+        """A label sets no scale, and its class counts in a macro average whatever its weight."""
+        return self
+
     @property
     def losses(self) -> tuple[Floats]:
         return ((self.truth != self.predicted).astype(np.float64),)

@@ -7,6 +7,8 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, Literal, Self, TypeVar
 
+import numpy as np
+
 from evalsure.stats.arrays import Floats, Ints
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.estimators.statistic import Statistic, Undefined
@@ -44,6 +46,13 @@ class Rows(ABC):
         ):
             return self
         return self.take(sample.has_mass.nonzero()[0])
+
+    def blanked(self) -> Self:
+        """As `condensed`, for rows that must keep their places: those with no weight repeat one that has."""
+        has_mass = self.sample.has_mass
+        if has_mass.all():
+            return self
+        return self.take(np.where(has_mass, np.arange(len(has_mass)), has_mass.argmax())).on(self.sample)
 
     def on(self, sample: Sample) -> Self:
         """The same columns under another design."""

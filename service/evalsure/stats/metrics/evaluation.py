@@ -79,6 +79,8 @@ def without_absent_rows(data: Data) -> tuple[Data, Ints | None]:
 
 def order_caveats(models: Sequence[Rows]) -> Caveats:
     """`dependent_rows`, judged by the models' losses on the same rows, and by their differences."""
+    if (sample := models[0].sample).weights is not None and not sample.has_mass.all():
+        models = [data.take(sample.has_mass.nonzero()[0]) for data in models]
     if (n_rows := models[0].sample.n_rows) > _STRETCHES * _STRETCH:
         rows = (thinned(n_rows - _STRETCH, _STRETCHES)[:, None] + np.arange(_STRETCH)).ravel()
         models = [data.take(rows) for data in models]

@@ -23,6 +23,7 @@ from evalsure.stats.paired.contrast import Contrast
 from evalsure.stats.paired.pair import Arm, Pair
 from evalsure.stats.results import Caveats, Estimate
 from evalsure.stats.samples import Sample, Sampling
+from evalsure.stats.samples.queries import run_starts
 from evalsure.stats.samples.sampling import Slice
 
 _LARGEST = 1e301
@@ -45,6 +46,8 @@ class Lineup:
     """How many of the slices are tasks."""
     has_queries: bool = False
     """Whether each row of the sample is a query."""
+    n_times: int | None = None
+    """The distinct times, which the sample may have pooled into fewer units."""
 
     @cached_property
     def statistics(self) -> dict[str, Statistic]:
@@ -162,13 +165,16 @@ def line_up(
     for name in data:
         if not definition.applies(data[name]):
             raise _unmet(definition, name, given)
-    lineup = Lineup(definition, sample, data, caveats=caveats, has_queries="queries" in given)
+    lineup = Lineup(definition, sample, data, has_queries="queries" in given)
     occurred = None if sample.counts is None or sample.counts.all() else sample.counts.nonzero()[0]
     lineup = lineup if occurred is None else lineup.take(occurred)
+    if sampling.weights is not None:
+        lineup = replace(lineup, data={name: rows.blanked() for name, rows in lineup.data.items()})
     slices = list(sampling.slice_rows(occurred))
     return replace(
         lineup,
         slices=slices,
+        n_times=None if sampling.times is None else len(run_starts(np.sort(sampling.times[sample.has_mass]))),
         n_tasks=0 if sampling.tasks is None else sum(by == "tasks" for by, _, _ in slices),
         caveats=(*caveats, *order_caveats(list(lineup.data.values())[:_CHECKED_FOR_ORDER])),
     )

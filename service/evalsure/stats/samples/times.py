@@ -51,13 +51,18 @@ class TimeSeries(Grouped):
 
     @property
     def run(self) -> float:
-        return guards.longest_run(len(self.unit_mass))
+        return guards.longest_run(max(self.n_units, 1))
+
+    def _weighed(self, changes: Floats) -> Floats:
+        """Without the times that have no weight, whose zeros would hide how alike their neighbours are."""
+        return changes if self.n_units == len(self.unit_mass) else changes[..., self.unit_counts > 0]
 
     def inflation(self, changes: Floats, units: Ints, which: Ints, size: int) -> tuple[Floats, Floats]:
         from scipy.fft import dct
 
-        length = min(len(self.unit_mass), max(256, _MOST_CELLS // size))
-        cells = which * length + units * length // len(self.unit_mass)
+        length = min(self.n_units, max(256, _MOST_CELLS // size))
+        places = np.maximum(np.cumsum(self.unit_counts > 0) - 1, 0)
+        cells = which * length + (places * length // self.n_units)[units]
         series = sums_by(cells, changes, size * length).reshape(size, length)
         series -= series.mean(axis=1, keepdims=True)
         cosines = guards.cosines_for(series)
@@ -68,6 +73,7 @@ class TimeSeries(Grouped):
     def components(self, changes: Floats) -> Floats:
         from scipy.fft import dct
 
+        changes = self._weighed(changes)
         centred, length = changes - changes.mean(axis=1, keepdims=True), changes.shape[1]
         cosines = int(guards.cosines_for(centred).min())
         return np.asarray(
@@ -80,7 +86,7 @@ class TimeSeries(Grouped):
 
     def _doubted(self, spread: Spread, changes: Floats) -> Spread:
         growth = self.effective_units / spread.units
-        is_short = guards.is_too_short(changes / unit_scale(changes), growth, spread.evidence)
+        is_short = guards.is_too_short(self._weighed(changes) / unit_scale(changes), growth, spread.evidence)
         return replace(spread, caveats=(_SLOW,)) if is_short and not self.caveats() else spread
 
     def effective_n(self, standard_error: Callable[[Sample], float]) -> float:
