@@ -57,3 +57,26 @@ def test_one_rare_loss_among_zeros_is_not_a_two_valued_scale(api):
     result = api.ok("metrics/mean", values=[0, 3.7], counts=[99, 1])
     assert result["metrics"]["mean"]["method"] == "skew_corrected_t"
     assert "small_sample" in api.warnings(result)
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "f1", "macro_f1", "roc_auc"])
+def test_a_share_of_a_flawless_baseline_is_a_plain_margin(api, metric):
+    truth = np.arange(400) % 2
+    body = {"y_true": truth, "models": {"new": truth, "old": truth}, "metric": metric}
+    for margin, gate in ((0.005, "inconclusive"), (0.03, "pass")):
+        assert (
+            verdict(api, **body, relative_margin=margin)[0] == verdict(api, **body, margin=margin)[0] == gate
+        )
+
+
+@pytest.mark.parametrize("declared", [{}, {"low": 0, "high": 1}])
+def test_right_and_wrong_against_partial_credit_either_way_round(api, rng, declared):
+    whole = rng.integers(2, size=80).astype(float)
+    models = {"whole": whole, "partial": np.where(rng.random(80) < 0.2, 0.5, whole)}
+    first, second = (
+        api.ok("compare", models=models, baseline=name, higher_is_better=True, **declared)["comparisons"][0]
+        for name in models
+    )
+    one, other = first["difference"], second["difference"]
+    assert (one["lower"], one["upper"]) == pytest.approx((-other["upper"], -other["lower"]))
+    assert (one["method"] == "gaffke") == bool(declared)

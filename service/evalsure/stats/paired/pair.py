@@ -83,6 +83,22 @@ class Pair:
     b: Arm
     factor: float = 1.0
 
+    @property
+    def plain(self) -> "Pair":
+        """`a` less `b`, which is where the models' disagreements show."""
+        return self if self.factor == 1 else replace(self, factor=1.0)
+
+    @property
+    def has_declared_range(self) -> bool:
+        """One model's rows may all lie at the range's ends, which makes its own statistic a proportion."""
+        return self.a.statistic.has_declared_range or self.b.statistic.has_declared_range
+
+    @property
+    def measurement(self) -> str:
+        """Likewise, a proportion beside a mean of any numbers is read as such numbers."""
+        first, second = self.a.statistic.measurement, self.b.statistic.measurement
+        return first if first == second else "interval"
+
     @cached_property
     def rows(self) -> tuple[Floats, Floats] | None:
         """Each one's values, where both are means of the same rows."""
@@ -151,7 +167,7 @@ class Pair:
     def _differing_rows(self) -> Flags:
         first, second = self.a.outcomes, self.b.outcomes
         sizes = np.atleast_2d(np.abs(np.subtract(first, second, dtype=np.float64)))
-        negligible = guards.NEGLIGIBLE if self.a.statistic.measurement == "interval" else 0.0
+        negligible = guards.NEGLIGIBLE if self.measurement == "interval" else 0.0
         largest = sizes.max(axis=1, keepdims=True, where=self.a.statistic.sample.has_mass, initial=0.0)
         return np.asarray((sizes > negligible * largest).any(axis=0), bool)
 
@@ -159,10 +175,10 @@ class Pair:
     def step(self) -> float:
         """How far one more disagreement would move a − b, where disagreements are rare events."""
         if self.factor != 1:
-            return replace(self, factor=1.0).step
+            return self.plain.step
         if self.parts:
             return max(weight * part.step for weight, part in self.parts)
-        spread, measurement = self.spread, self.a.statistic.measurement
+        spread, measurement = self.spread, self.measurement
         row_step = max(self.a.row_step, self.b.row_step)
         unit_step = max(self.a.unit_step, self.b.unit_step) * spread.run
         # Scores differ on every row, but only the few that change the order say anything.

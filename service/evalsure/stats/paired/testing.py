@@ -47,7 +47,7 @@ def contrast(a: Arm, b: Arm, alpha: float, factor: float = 1.0) -> Contrast:
             return found
     if ends := a.statistic.ends_of_difference(b.statistic, factor):
         return inverted_contrast(pair, ends, alpha)
-    if a.statistic.has_declared_range and math.isfinite(pair.limits[1]):
+    if pair.has_declared_range and math.isfinite(pair.limits[1]):
         return _within_range(pair, alpha)
     spread, sample, width = pair.spread, pair.sample, max(map(abs, pair.limits))
     error = spread.standard_error
@@ -64,7 +64,7 @@ def contrast(a: Arm, b: Arm, alpha: float, factor: float = 1.0) -> Contrast:
             standard_error=0.0,
             caveats=_thin(pair),
         )
-    if spread.df <= 0 or units <= 1 or (error == 0 and pair.value):
+    if spread.df <= 0 or units <= 1 or (error == 0 and pair.plain.value):
         n_signs = min(units, pair.n_differing)
         return constant_contrast(pair.value, n_signs, alpha, width=width, n_rows=a.statistic.sample.n)
     df = spread.df if pair.rows else min(spread.cautious_df, units - 1)
@@ -83,7 +83,7 @@ def contrast(a: Arm, b: Arm, alpha: float, factor: float = 1.0) -> Contrast:
 def _with_costlier_error(found: Contrast, pair: Pair, alpha: float) -> Contrast:
     """Allows for one more row on which both models err, where one is known to pay more for that."""
     step = pair.a.statistic.steps[1] - pair.factor * pair.b.statistic.steps[1]
-    if not step or pair.a.statistic.has_declared_range or found.limits is None:
+    if not step or pair.has_declared_range or found.limits is None:
         return found
     side = 1 if step > 0 else -1
     end = GaffkeEnd.of(pair.spread, abs(step), side, alpha / 2)
@@ -96,7 +96,7 @@ def _studentized(pair: Pair, error: float, df: float, alpha: float) -> Studentiz
     a, b, spread, sample = pair.a, pair.b, pair.spread, pair.sample
     # Against a share of the baseline, the guards still concern the models' disagreements.
     shift = (1 - pair.factor) * (b.value or 0.0)
-    value = pair.value if pair.factor == 1 else replace(pair, factor=1.0).value
+    value = pair.plain.value
     is_skewed = guards.is_evidently_skewed(spread.skewness, spread.units) or a.is_skewed or b.is_skewed
     # Over an estimated denominator a larger difference would vary more, as in Fieller's interval.
     fieller = 2 * a.statistic.denominator_error**2 * value / error if error else 0.0
