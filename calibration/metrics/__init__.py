@@ -50,8 +50,8 @@ def describe(rows: Sequence[Measured]) -> str:
         ]
         for row in rows
     )
-    return f"""Of {len(rows)} cells, {sum(row.holds for row in rows)} meet every target, allowing for two Monte
-Carlo errors.
+    return f"""Of {len(rows)} cells, {sum(row.holds for row in rows)} meet every target,
+allowing for two Monte Carlo errors.
 
 Each of a cell's {round(TRIALS * SHARE_OF_TRIALS)} trials draws a baseline, an equal model, and one that
 is worse by exactly the margin. Rates are percentages. True values are scikit-learn's, SciPy's or NumPy's
