@@ -9,6 +9,7 @@ import httpx
 import pytest
 
 from evalsure.routers import OPERATIONS, ROUTERS
+from tests.docs.manual import blocks
 from tests.servers import LiveServer
 
 HERE = Path(__file__).parent
@@ -26,7 +27,22 @@ def url():
         yield server.url
 
 
-def test_python(run, url, openapi_file, tmp_path):
+# The manual's sign test of nine wins and a loss: 2 × (1 + 10) / 2¹⁰.
+MANUAL_P_VALUE = pytest.approx(22 / 1024)
+
+
+@pytest.fixture
+def manual(live_server):
+    """The manual's example in a language."""
+
+    def code(language):
+        (block,) = blocks("docs/generated-clients.md", language)
+        return block.code.replace("http://localhost:8000", live_server)
+
+    return code
+
+
+def test_python(run, manual, url, openapi_file, tmp_path):
     options = ["--meta", "none", "--output-path", tmp_path / "generated", "--fail-on-warning"]
     run("openapi-python-client", "generate", "--path", openapi_file, *options)
     python = Path(shutil.which("openapi-python-client")).with_name("python")
@@ -34,9 +50,10 @@ def test_python(run, url, openapi_file, tmp_path):
         python, shutil.copy(HERE / "python" / "calls.py", tmp_path), url, KEY, openapi_file, PREDICTIONS
     )
     assert printed.split() == list(OPERATIONS)
+    assert float(run(python, "-c", manual("python"), cwd=tmp_path)) == MANUAL_P_VALUE
 
 
-def test_typescript(run, url, openapi_file, tmp_path):
+def test_typescript(run, manual, url, openapi_file, tmp_path):
     for name in ("calls.ts", "package.json", "tsconfig.json"):
         shutil.copy(HERE / "typescript" / name, tmp_path)
     (tmp_path / "node_modules").symlink_to(HERE / "typescript" / "node_modules")
@@ -48,7 +65,9 @@ def test_typescript(run, url, openapi_file, tmp_path):
         "-o",
         tmp_path / "evalsure.d.ts",
     )
+    (tmp_path / "manual.ts").write_text(manual("ts"))
     run(tools / "tsc", cwd=tmp_path)
+    assert float(run("node", "manual.js", cwd=tmp_path)) == MANUAL_P_VALUE
     assert run("node", "calls.js", url, KEY, PREDICTIONS, cwd=tmp_path) == "done\n"
 
 
@@ -104,25 +123,38 @@ def comparable(text):
     return json.dumps(json.loads(text, object_pairs_hook=without_nulls, parse_int=float), sort_keys=True)
 
 
-def test_go(generate, check_calls, tmp_path):
+def test_go(run, manual, generate, check_calls, tmp_path):
     shutil.copytree(HERE / "go", tmp_path, dirs_exist_ok=True)
     options = ["-g", "go", "-o", tmp_path / "evalsure", "--package-name=evalsure", "-p", "withGoMod=false"]
     generate(*options, f"--global-property={ONLY_CODE}")
     # The generated code would round a form's numbers to 32 bits.
     generate(*options, f"--global-property=apis,{ONLY_CODE}", "--type-mappings=double=string")
-    check_calls("go", "run", ".", cwd=tmp_path, env=os.environ | {"GOPROXY": "off", "CGO_ENABLED": "0"})
+    offline = os.environ | {"GOPROXY": "off", "CGO_ENABLED": "0"}
+    check_calls("go", "run", ".", cwd=tmp_path, env=offline)
+    (tmp_path / "manual").mkdir()
+    (tmp_path / "manual" / "main.go").write_text(
+        f'package main\nimport ("context"; "fmt"; "calls/evalsure")\nfunc main() {{\n{manual("go")}}}\n'
+    )
+    assert float(run("go", "run", "./manual", cwd=tmp_path, env=offline)) == MANUAL_P_VALUE
 
 
-def test_java(run, generate, generator, check_calls, tmp_path):
+def test_java(run, manual, generate, generator, check_calls, tmp_path):
     properties = "openApiNullable=false,useJakartaEe=true,useSingleRequestParameter=true"
     generate(
         "-g", "java", "--library=native", "-o", tmp_path, "-p", properties, f"--global-property={ONLY_CODE}"
     )
     # The generator's jar holds Jackson, with the module for dates that Debian lacks.
     path = os.pathsep.join(map(str, [tmp_path / "classes", *DEBIAN_JARS, generator]))
+    (tmp_path / "src" / "main" / "Manual.java").write_text(
+        "".join(f"import org.openapitools.client.{names};" for names in ("ApiClient", "api.*", "model.*"))
+        + "class Manual { public static void main(String[] unused) throws Exception {"
+        + manual("java")
+        + "} }"
+    )
     sources = [HERE / "java" / "Calls.java", *(tmp_path / "src" / "main").rglob("*.java")]
     quick = [f"-J{option}" for option in JVM]
     run(
         "javac", *quick, "-proc:none", "-encoding", "UTF-8", "-cp", path, "-d", tmp_path / "classes", *sources
     )
     check_calls("java", *JVM, "-Dfile.encoding=UTF-8", "-cp", path, "Calls")
+    assert float(run("java", *JVM, "-cp", path, "Manual")) == MANUAL_P_VALUE
