@@ -40,3 +40,10 @@ def test_weights_that_only_leave_rows_out_keep_the_plain_definition(api, metric,
 def test_times_are_counted_before_they_are_pooled(api, rng):
     body = {"models": {"new": rng.random(33_000).round(1)}, "times": np.arange(33_000)}
     assert api.ok("compare", **body, worst_acceptable=0, higher_is_better=True)["n_times"] == 33_000
+
+
+def test_a_class_with_no_weight_counts_in_its_own_task_alone(api):
+    body = {"y_true": [0, 1, 2, 0, 1], "weights": [1, 2, 0, 1, 2], "tasks": list("aaabb")}
+    result = api.ok("metrics/classification", **body, y_pred=body["y_true"], metrics=["macro_f1"])
+    values = [part["metrics"]["macro_f1"]["value"] for part in (*result["slices"], result)]
+    assert values == pytest.approx([2 / 3, 1, 5 / 6])

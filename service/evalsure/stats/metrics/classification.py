@@ -114,7 +114,7 @@ def classification_metrics(
 def _from_matrix(
     matrix: Floats, labels: Labels | None, pos_label: Label | None, costs: Floats | None, options: Options
 ) -> Predictions:
-    if per_row := [*options.per_row, *(["task_weights"] if options.task_weights else [])]:
+    if per_row := [*options.per_row, *["task_weights"] * (options.task_weights is not None)]:
         message = (
             f"confusion_matrix has no rows for {', '.join(per_row)} to describe. Send y_true and y_pred."
         )

@@ -14,6 +14,7 @@ from evalsure.stats.estimators.confusion import Confusion
 from evalsure.stats.labels import Label, Labels
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.metrics.definition import Rows
+from evalsure.stats.metrics.evaluation import without_absent_rows
 from evalsure.stats.metrics.label_mismatch import label_mismatch
 from evalsure.stats.metrics.score_mistakes import score_mistakes
 from evalsure.stats.results import Caveats
@@ -92,7 +93,8 @@ class Predictions(Rows):
 
     def condensed(self) -> "Predictions":
         """The confusion matrix's cells in place of the rows."""
-        data = super().condensed()
+        # A class whose rows have no weight counts in its own task's macro averages, so those rows stay.
+        data = without_absent_rows(self)[0] if self.sample.tasks else super().condensed()
         rows, sample = data.sample.merged(data.truth * data.n_classes + data.predicted)
         if sample is not data.sample:
             data = replace(data, truth=data.truth[rows], predicted=data.predicted[rows], sample=sample)
