@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import signal, stats
 
 from tests.metrics.cases import ROUTES, ask, assert_same, assert_sound, request, take
 
@@ -127,3 +127,10 @@ def test_a_trimmed_mean_reaches_past_the_rows_that_small_tasks_leave_uncut(api, 
     cuts = stats.norm.ppf([0.1, 0.9])
     truth = np.exp(0.5) * np.diff(stats.norm.cdf(cuts - 1))[0] / 0.8
     assert found["trimmed_mean"]["lower"] < truth < found["trimmed_mean"]["upper"]
+
+
+@pytest.mark.parametrize("persistence", [0, 0.7])
+def test_series_that_take_turns_are_each_checked_for_dependence(api, rng, persistence):
+    panel = signal.lfilter([1], [1, -persistence], rng.normal(size=(60, 20)), axis=0)
+    result = api.ok("metrics/mean", values=panel.ravel(), tasks=np.arange(panel.size) % 20)
+    assert ("dependent_rows" in api.warnings(result)) == bool(persistence)

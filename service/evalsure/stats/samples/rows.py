@@ -331,12 +331,14 @@ class Sample:
         """`dependent_rows`, where one of these columns is alike from row to row within tasks."""
         if self.counts is not None and self.counts.max() > 1:
             return ()
+        # Where the series of a panel take turns, a row's neighbour is the next of its own task.
+        orders = [slice(None), *([np.argsort(self.tasks.labels.codes, kind="stable")] if self.tasks else [])]
         for column in per_row:
             values = column / unit_scale(column)
             if tasks := self.tasks:
                 codes = tasks.labels.codes
                 values = values - (tasks.sums(codes, values) / np.bincount(codes))[codes]
-            if are_neighbours_alike(values) and np.ptp(values) > 1e-9:
+            if any(are_neighbours_alike(values[order]) for order in orders) and np.ptp(values) > 1e-9:
                 return (_DEPENDENT,)
         return ()
 
