@@ -80,3 +80,11 @@ def test_right_and_wrong_against_partial_credit_either_way_round(api, rng, decla
     one, other = first["difference"], second["difference"]
     assert (one["lower"], one["upper"]) == pytest.approx((-other["upper"], -other["lower"]))
     assert (one["method"] == "gaffke") == bool(declared)
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_terms_that_decide_nothing_hold_the_gate_in_percent_too(api, rng, scale):
+    models = {name: scale * rng.integers(2, size=200) for name in ("new", "old")}
+    for terms in ({"margin": 0.6 * scale}, {"margin": 0.3 * scale, "worst_acceptable": 90 * scale}):
+        result = api.ok("compare", models=models, higher_is_better=False, **terms, **GATED)
+        assert result["held_by"] == ["wide_margin"]
