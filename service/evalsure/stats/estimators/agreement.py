@@ -51,7 +51,10 @@ class _OfLabels(BoundedStatistic, SumsFormula):
 
 
 class FBeta(_OfLabels):
-    """(1 + β²) tp / ((1 + β²) tp + β² fn + fp): recall counts β times as much (van Rijsbergen, 1979)."""
+    """(1 + β²) tp / ((1 + β²) tp + β² fn + fp): recall counts β times as much (van Rijsbergen, 1979).
+
+    It assumes that the sample has the population's share of positives.
+    """
 
     measurement = "nominal"
 
@@ -84,7 +87,7 @@ class FBeta(_OfLabels):
 class WeightedKappa(_OfLabels):
     """1 − the mean squared distance between two ratings over that by chance (Cohen, 1968).
 
-    A distance is a number of places in the order of the classes.
+    A distance is a number of places in the order of the classes, which are taken to be evenly spaced.
     """
 
     caveats: Caveats = ()

@@ -19,9 +19,10 @@ from evalsure.stats.samples import Sample
 
 
 class Average(Statistic):
-    """The weighted mean of `values`, which nothing is known to bound. It assumes a finite variance.
+    """The weighted mean of `values`, which nothing is known to bound. Its interval is Student's (1908).
 
-    `subject` names the values in the warning that checks this; None leaves the check out.
+    It assumes a finite variance. `subject` names the values in the warning that checks this; None leaves the
+    check out.
     """
 
     bias = 0.0
@@ -75,7 +76,10 @@ class Average(Statistic):
 
 
 class MeanSquare(Average):
-    """The mean of squared errors, which are skewed by nature. It warns only of more skew than that."""
+    """The mean of squared errors, which are skewed by nature. It warns only of more skew than that.
+
+    It assumes that the errors have a fourth moment, and judges their shape by Geary's ratio (1935).
+    """
 
     def __init__(self, errors: Floats, sample: Sample) -> None:
         super().__init__(errors**2, sample, subject="squared errors")
@@ -90,7 +94,10 @@ class MeanSquare(Average):
 
 
 class RangedAverage(Average):
-    """The mean of `values` that may lie anywhere within `limits`, at least one of which is finite."""
+    """The mean of `values` that may lie anywhere within `limits`, at least one of which is finite.
+
+    At a finite limit it has Gaffke's end (Learned-Miller and Thomas, 2019), which assumes nothing of shape.
+    """
 
     has_declared_range = True
 
@@ -113,7 +120,10 @@ class RangedAverage(Average):
 
 
 class BoundedAverage(BoundedStatistic, Average):
-    """The mean of a loss that lies within `limits` by definition, so the worst unseen row is known."""
+    """The mean of a loss that lies within `limits` by definition, so the worst unseen row is known.
+
+    Like Clopper and Pearson's (1934), its interval adds that row, and assumes nothing of the loss's shape.
+    """
 
     def __init__(
         self,

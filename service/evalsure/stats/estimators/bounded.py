@@ -9,7 +9,11 @@ from evalsure.stats.intervals.interval import ONE_UNIT, Interval
 
 
 class BoundedStatistic(Statistic):
-    """Its default interval is `jackknife_beta`, which docs/methods.md gives in full."""
+    """Its default interval is `jackknife_beta`, which docs/methods.md gives in full.
+
+    It joins the jackknife (Tukey, 1958) to Clopper and Pearson's further row (1934), and assumes that the
+    statistic is a smooth function of the rows.
+    """
 
     limits = (0.0, 1.0)
 

@@ -35,7 +35,10 @@ class ClassFormula:
 
 
 class ClassSums(BoundedStatistic):
-    """A `ClassFormula` on one confusion matrix. It assumes that every class of the population occurs."""
+    """A `ClassFormula` on one confusion matrix. It assumes that every class of the population occurs.
+
+    Its jackknife (Tukey, 1958) is exact: leaving a unit out changes only the tallies of that unit's classes.
+    """
 
     measurement = "nominal"
 

@@ -102,7 +102,10 @@ def _centred(column: Floats, sample: Sample) -> Floats:
 
 
 class Spearman(Correlation):
-    """Pearson's correlation of the ranks (Spearman, 1904), where rows that tie share their mean rank."""
+    """Pearson's correlation of the ranks (Spearman, 1904), where rows that tie share their mean rank.
+
+    It assumes nothing of either column's shape.
+    """
 
     measurement = "ordinal"
     _normal_variance = 1.06  # Fieller, Hartley and Pearson (1957).

@@ -16,7 +16,10 @@ from evalsure.stats.samples import Sample
 
 
 class MacroAuc(BoundedStatistic):
-    """The mean AUC of each class that occurs in the truth, against the rest (Fawcett, 2006)."""
+    """The mean AUC of each class that occurs in the truth, against the rest (Fawcett, 2006).
+
+    The rest is a mix of classes, so the sample must have the population's mix.
+    """
 
     measurement = "ordinal"
     undefined_because = RocAuc.undefined_because

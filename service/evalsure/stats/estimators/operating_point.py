@@ -27,7 +27,8 @@ class OperatingPoint(Statistic):
 
     It never interpolates (Fawcett, 2006). The cut-off is a quantile of the anchor's scores, and the count
     above it is binomial, so there are two errors (Greenhouse and Mantel, 1950). The interval holds all that
-    they give together within a circle of normal scores.
+    they give together within a circle of normal scores. It assumes no shape for the scores, except for a
+    concave ROC curve beyond the anchor's outermost row, where it warns.
     """
 
     has_jackknife = False
@@ -198,9 +199,10 @@ class OperatingPoint(Statistic):
 
 
 class PrecisionAtRecall(OperatingPoint):
-    """What is counted is the false positives' share among themselves and all positives.
+    """Precision at the highest cut-off whose recall reaches `at` (Davis and Goadrich, 2006).
 
-    That leaves in the prevalence's own error, so the sample must have the population's.
+    What is counted is the false positives' share among themselves and all positives. That leaves in the
+    prevalence's own error, so the sample must have the population's.
     """
 
     def __init__(self, order: SortedScores, at: float) -> None:

@@ -17,7 +17,8 @@ from evalsure.stats.samples import Sample
 class Proportion(Statistic):
     """The share of the `trials` rows that are `hits`, with Clopper and Pearson's interval (1934).
 
-    Where a miss and a hit are worth other `levels` than 0 and 1, it is the mean of those.
+    Where a miss and a hit are worth other `levels` than 0 and 1, it is the mean of those. The interval is
+    exact for independent, unweighted trials, and otherwise rests on their effective number.
     """
 
     measurement = "nominal"

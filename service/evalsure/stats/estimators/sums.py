@@ -72,7 +72,10 @@ class SumsFormula(Statistic):
 
 
 class Ratio(SumsFormula):
-    """Σ numerators / Σ denominators: the ratio estimator (Cochran, 1977), where models share the latter."""
+    """Σ numerators / Σ denominators: the ratio estimator (Cochran, 1977), where models share the latter.
+
+    It assumes that both have a finite variance, and that no few rows hold most of the denominator.
+    """
 
     def __init__(self, numerators: Average, denominators: Average, undefined_because: str) -> None:
         least = 1e-12 * abs(denominators.value or 0.0)

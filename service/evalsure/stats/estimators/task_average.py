@@ -38,7 +38,7 @@ class TaskAverage(BoundedStatistic):
     """Σ w θ over fixed tasks, with variance Σ w² SE²: the stratified estimator (Cochran, 1977).
 
     Its interval is of the kind that one task's would be, with the further row in the task where it counts
-    most.
+    most. It assumes that the tasks are the whole suite, and not a sample of tasks.
     """
 
     def __init__(self, statistics: Sequence[Statistic], sample: Sample, tasks: Tasks) -> None:

@@ -42,5 +42,5 @@ def t_critical(df: float, tail: float) -> float:
 
 
 def corrected_standard_error(std: float, n_splits: int, *, n_train: float, n_test: float) -> float:
-    """Nadeau and Bengio's error of a mean over resampling splits, whose training sets overlap."""
+    """Nadeau and Bengio's (2003) error of a mean over resampling splits, whose training sets overlap."""
     return std * math.sqrt(1 / n_splits + n_test / n_train)

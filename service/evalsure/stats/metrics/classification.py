@@ -50,8 +50,9 @@ def classification_metrics(
 ) -> ClassificationEvaluation:
     """Accuracy, macro averages, MCC, kappa and the binary rates, each with an interval.
 
-    Values are scikit-learn's wherever those are defined. Rows (or groups) are assumed to be independent
-    draws from the population of interest, on which the model was neither trained nor chosen.
+    Values are scikit-learn's wherever those are defined; Sokolova and Lapalme (2009) survey them. Rows (or
+    groups) are assumed to be independent draws from the population of interest, on which the model was
+    neither trained nor chosen.
     """
     predicted = y_score if y_pred is None else y_pred
     if confusion_matrix is not None:

@@ -90,8 +90,9 @@ def mean_metrics(
 ) -> MeanEvaluation:
     """The mean with an interval: exact for two values, Gaffke's within a range, else corrected for skew.
 
-    With `n_train` and `n_test`, each value is the score of one split of the same data, and the error allows
-    for their overlap (Nadeau and Bengio, 2003). `design_effect` is the squared error over s² / n.
+    Rows (or groups) are assumed independent, and unbounded values to have a finite variance. With `n_train`
+    and `n_test`, each value is the score of one split of the same data, and the error allows for their
+    overlap (Nadeau and Bengio, 2003). `design_effect` is the squared error over s² / n.
     """
     asked = None
     if queries is not None:

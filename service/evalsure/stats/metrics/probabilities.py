@@ -182,7 +182,7 @@ def probability_metrics(
 ) -> Evaluation:
     """Log loss, the Brier score, top-k accuracy, macro AUC and calibration error; `labels` names the columns.
 
-    Rows (or groups) are assumed independent.
+    Rows (or groups) are assumed independent. The first two are Good's (1952) and Brier's (1950).
     """
     sample = options.sample_of(y_true=y_true, y_proba=y_proba)
     data = Probabilities.of(y_true, y_proba, labels, sample, top_k=top_k, n_bins=n_bins, eps=eps)

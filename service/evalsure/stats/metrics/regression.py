@@ -215,7 +215,7 @@ REGRESSION = InputKind(
 
 
 def regression_metrics(y_true: Floats, y_pred: Floats, *, options: Options = DEFAULTS) -> Evaluation:
-    """Squared, absolute and relative error, R² and bias, each with an interval.
+    """Squared, absolute and relative error, R² and bias (Hyndman and Koehler, 2006), each with an interval.
 
     Rows (or groups) are assumed independent, and each averaged loss is checked for a finite variance.
     """

@@ -242,6 +242,7 @@ def score_metrics(
     """AUC and average precision, and for probabilities the Brier score, log loss and calibration error.
 
     Takes O(n log n) time. Rows (or groups) are assumed independent; scores tie only when they are equal.
+    The definitions are Bamber's (1975), Buckley and Voorhees's (2000), Brier's (1950) and Good's (1952).
     """
     sample = options.sample_of(y_true=y_true, y_score=y_score)
     data = Scores.of(y_true, y_score, sample, pos_label=pos_label, n_bins=n_bins, eps=eps)
