@@ -28,7 +28,7 @@ _RARE_EVENT = 4
 
 
 def known_range(lineup: Lineup, fields: Mapping[str, Any]) -> tuple[float, float]:
-    """What the metric can be. Scores that happen to take two values don't show that, but for 0 and 1 or 100."""
+    """What the metric can be. Scores that take two values show that only as 0 and 1, or 0 and 100."""
     low, high = lineup.range
     if "low" in lineup.metric.reads and (low, high) not in ((0, 1), (0, 100)):
         return fields.get("low", -math.inf), fields.get("high", math.inf)
