@@ -134,3 +134,16 @@ def test_series_that_take_turns_are_each_checked_for_dependence(api, rng, persis
     panel = signal.lfilter([1], [1, -persistence], rng.normal(size=(60, 20)), axis=0)
     result = api.ok("metrics/mean", values=panel.ravel(), tasks=np.arange(panel.size) % 20)
     assert ("dependent_rows" in api.warnings(result)) == bool(persistence)
+
+
+def test_a_bias_of_small_tasks_names_no_winner(api, rng):
+    # Both RMSEs are 1, but the root of a few squares falls further short where errors are sporadic.
+    n = 8 * 250
+    models = {"sporadic": rng.choice([0, 2], n, p=[0.75, 0.25]), "steady": np.ones(n)}
+    result = api.ok("compare", y_true=np.zeros(n), models=models, metric="rmse", tasks=np.arange(n) // 8)
+    (found,) = result["comparisons"]
+    difference = found["difference"]
+    assert difference["value"] < -3 * difference["standard_error"]
+    assert difference["lower"] < 0 < difference["upper"]
+    assert found["verdict"] == "inconclusive"
+    assert found["p_adjusted"] > 0.05

@@ -148,6 +148,11 @@ def do_biases_add_up(errors: Floats, rows: Floats) -> bool:
     return float(errors @ np.maximum(rows, 1.0) ** -0.5) > math.hypot(*errors) * (1 + 1e-9)
 
 
+def excess_bias(bias: float, error: float) -> float:
+    """The part of a bias past a quarter of the standard error, which alone leaves 94.3% coverage. Derived."""
+    return math.copysign(max(0.0, abs(bias) - error / 4), bias)
+
+
 def stretched_critical(t: float, skewness: float) -> float:
     """The critical value on a skewed mean's long side: (e^(tγ) − 1) / γ, with tγ at most 3, and at least t.
 

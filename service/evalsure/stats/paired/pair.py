@@ -35,6 +35,10 @@ class Arm:
         return self.statistic.influence
 
     @cached_property
+    def bias(self) -> float:
+        return self.statistic.bias
+
+    @cached_property
     def outcomes(self) -> NDArray[Any]:
         return self.statistic.outcomes
 

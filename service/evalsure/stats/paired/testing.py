@@ -77,7 +77,21 @@ def contrast(a: Arm, b: Arm, alpha: float, factor: float = 1.0) -> Contrast:
     if p_value <= alpha < doubted:
         caveats = (BORDERLINE, *caveats)
     found = difference.contrast(test, p_value if pair.rows else max(p_value, difference.p_floor), caveats)
+    if pair.parts:
+        found = _with_bias(found, pair, df)
     return _with_costlier_error(found, pair, alpha) if math.isinf(width) else found
+
+
+def _with_bias(found: Contrast, pair: Pair, df: float) -> Contrast:
+    """Tasks' biases add up while their errors partly cancel, so the end against the bias moves by it."""
+    error = pair.spread.standard_error
+    bias = guards.excess_bias(pair.a.bias - pair.factor * pair.b.bias, error)
+    if not (bias and error and found.limits):
+        return found
+    lower, upper = found.limits
+    limits = max(lower - max(bias, 0.0), pair.limits[0]), min(upper - min(bias, 0.0), pair.limits[1])
+    left = max(0.0, abs(pair.value) - max(0.0, math.copysign(1, pair.value) * bias))
+    return replace(found, limits=limits, p_floor=max(found.p_floor, t_p_value(left / error, df, Question())))
 
 
 def _with_costlier_error(found: Contrast, pair: Pair, alpha: float) -> Contrast:
