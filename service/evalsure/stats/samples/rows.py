@@ -332,7 +332,9 @@ class Sample:
         if self.counts is not None and self.counts.max() > 1:
             return ()
         # Where the series of a panel take turns, a row's neighbour is the next of its own task.
-        orders = [slice(None), *([np.argsort(self.tasks.labels.codes, kind="stable")] if self.tasks else [])]
+        orders: list[slice | Ints] = [slice(None)]
+        if self.tasks:
+            orders.append(np.argsort(self.tasks.labels.codes, kind="stable"))
         for column in per_row:
             values = column / unit_scale(column)
             if tasks := self.tasks:
