@@ -88,3 +88,12 @@ def test_terms_that_decide_nothing_hold_the_gate_in_percent_too(api, rng, scale)
     for terms in ({"margin": 0.6 * scale}, {"margin": 0.3 * scale, "worst_acceptable": 90 * scale}):
         result = api.ok("compare", models=models, higher_is_better=False, **terms, **GATED)
         assert result["held_by"] == ["wide_margin"]
+
+
+@pytest.mark.parametrize("metric", ["kappa", "weighted_kappa"])
+def test_rounding_names_no_winner_among_models_that_ignore_the_rows(api, rng, metric):
+    for n in rng.integers(20, 300, 10):
+        models = {"new": np.zeros(n, int), "old": np.full(n, 2)}
+        for design in ({}, {"weights": rng.random(n)}, {"groups": np.arange(n) // 3}):
+            body = {"y_true": rng.integers(3, size=n), "models": models, "metric": metric}
+            assert verdict(api, **body, **design) == ("inconclusive", "inconclusive", 1)

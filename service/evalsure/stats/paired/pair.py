@@ -130,12 +130,15 @@ class Pair:
     @cached_property
     def value(self) -> float:
         first, second = self.a.value or 0.0, self.factor * (self.b.value or 0.0)
-        value = first - second
+        value, size = first - second, abs(first)
         if self.differences:
             # Row by row, a difference keeps the digits that the two means share.
             constant = self.differences.constant()
             value = self.sample.mean(self.differences.unscaled) if constant is None else constant
-        return value if abs(value) > 4 * math.ulp(first) else 0.0
+        elif math.isfinite(self.a.width):
+            # A kappa of 0 is 1 less a ratio of 1, and has that ratio's rounding.
+            size = max(size, self.a.width)
+        return value if abs(value) > 4 * math.ulp(size) else 0.0
 
     @cached_property
     def limits(self) -> tuple[float, float]:
