@@ -50,6 +50,16 @@ MISTAKES = {
         by_labels(HAM, words(TRUTH + 2 * (ROW < 20), "ham", "spam", "Ham", "Spam")),
     ),
     "NA": ("label_mismatch", by_labels(HAM, words(np.where(ROW % 10, TRUTH, 2), "ham", "spam", "NA"))),
+    **{
+        f"{stray} among numbers": (
+            "label_mismatch",
+            by_labels(words(TRUTH, *"01"), words(THREE, *"01", stray)),
+        )
+        for stray in ("n/a", "#DIV/0!", "?")
+    },
+    "n/a in the truth": ("label_mismatch", by_labels(words(THREE, *"01", "n/a"), *[words(GOOD, *"01")] * 2)),
+    "#REF! on both sides": ("label_mismatch", by_labels(*[words(THREE, "ham", "spam", "#REF!")] * 2)),
+    "an id against one label": ("label_mismatch", by_labels(ROW, 0 * ROW, 0 * ROW)),
     "an id as a model": ("label_mismatch", by_labels(TRUTH, ROW)),
     "an id as the truth": ("label_mismatch", by_labels(ROW, TRUTH, GOOD)),
     "prices": ("label_mismatch", by_labels(PRICES, PRICES + 1 + ROW % 9, PRICES + 9001)),
@@ -83,6 +93,8 @@ SOUND = {
     "abstaining": by_labels(HAM, words(np.where(ROW % 3, TRUTH, 2), "ham", "spam", "skip")),
     "abstaining on a class": by_labels(HAM, words(TRUTH, "ham", "unsure")),
     "abstaining, and missing a rare class": by_labels(THREE, np.where(ROW % 5, TRUTH, -1)),
+    "always abstaining": by_labels(HAM, ["abstain"] * N),
+    "n/a as a rating": by_labels(*[words(THREE, *"12", "n/a")] * 2),
     "the majority": by_labels(HAM, ["ham"] * N),
     "the majority of many": by_labels(ANSWERS, [0] * N),
     "missing a rare class": by_labels(THREE, TRUTH),

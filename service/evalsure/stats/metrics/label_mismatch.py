@@ -4,6 +4,7 @@ A model in another vocabulary scores as if it were bad, so anything beats it. A 
 label of its own, predict only the majority, or never predict a rare class: none of those is a mismatch.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,10 @@ from evalsure.stats.errors import list_some, quote
 from evalsure.stats.labels import Label, encode_integers
 from evalsure.stats.results import Caveat, Caveats
 
-_BLANKS = frozenset({"", "NA", "N/A", "NaN", "nan", "#N/A", "<NA>", "NULL", "null", "None"})
+_BLANKS = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "#N/A", "<NA>", "NULL", "null", "None"})
+_BLANKS_AMONG_NUMBERS = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null", "\\n", "-", ".", "?"})
+_SPREADSHEET_ERRORS = frozenset({"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#ERROR!"})
+_NUMBER = re.compile(r"[-+]?\d+(?:\.\d*)?|true|false")
 _ABSTENTIONS = frozenset({"abstain", "abstained", "refusal", "refused", "uncertain", "unknown", "unsure"})
 # Up to this many labels are classes. More may be answers, where a wrong one is a new label by nature.
 _FEW_CLASSES = 20
@@ -81,17 +85,31 @@ class _Table:
     def fault(self) -> str:
         """What is wrong and its cure; empty where nothing evidently is."""
         if not self.is_foreign.any():
-            return self._reordered()
+            return self._blank() or self._reordered()
         return self._blank() or self._respelt() or self._renamed() or self._reordered() or self._unrelated()
 
     def _blank(self) -> str:
-        for code in np.flatnonzero(self.is_foreign):
-            if (name := self.names[code]) in _BLANKS:
-                return (
-                    f"{quote(name)} looks like a missing prediction, and counts as wrong on "
-                    f"{self.predicted_rows[code]:,.0f} of {self.n:,.0f} rows. Fill those in, or leave them "
-                    "out for every model: in an upload, by na_values and missing=drop."
-                )
+        """A stand-in for a missing value. One that both sides use may be a class, as NA is a region."""
+        if not isinstance(self.names[0], str):
+            return ""
+        folded = [str(name).casefold() for name in self.names]
+        true = (folded[code] for code in np.flatnonzero(self.true_rows) if folded[code][:1] != "#")
+        are_numbers = all(name in _BLANKS_AMONG_NUMBERS or _NUMBER.fullmatch(name) for name in true)
+        for code, name in enumerate(self.names):
+            is_stray = are_numbers and folded[code] in _BLANKS_AMONG_NUMBERS
+            if not (is_stray or name in _BLANKS or name in _SPREADSHEET_ERRORS):
+                continue
+            n_true, n_predicted = self.true_rows[code], self.predicted_rows[code]
+            if n_predicted and not n_true:
+                finding = f"prediction, and counts as wrong on {n_predicted:,.0f}"
+            elif n_true and (name in _SPREADSHEET_ERRORS or (is_stray and not n_predicted)):
+                finding = f"truth, and counts as a class on {n_true:,.0f}"
+            else:
+                continue
+            return (
+                f"{quote(name)} looks like a missing {finding} of {self.n:,.0f} rows. Fill those in, or "
+                "leave them out for every model: in an upload, by na_values and missing=drop."
+            )
         return ""
 
     def _respelt(self) -> str:
@@ -149,7 +167,8 @@ class _Table:
     def _unrelated(self) -> str:
         # One label that is never true may be an abstention, or a class that these rows lack.
         n_foreign, foreign = np.count_nonzero(self.is_foreign), self.foreign_share
-        is_disjoint = foreign == 1 and (n_foreign > 1 or self.n_classes > 1)
+        abstains = _bare(self.names[int(self.is_foreign.argmax())]) in _ABSTENTIONS
+        is_disjoint = foreign == 1 and (n_foreign > 1 or (self.n_classes > 1 and not abstains))
         is_mostly = n_foreign > 1 and foreign >= 0.9 and self.n >= _FEWEST_ROWS
         if self.n_classes <= _FEW_CLASSES and self.n >= 2 * self.n_classes and (is_disjoint or is_mostly):
             return f"{'No' if is_disjoint else 'Hardly any'} prediction is a label of the truth. {_RECODE}"
@@ -197,6 +216,9 @@ def _without_classes(tables: Mapping[str, _Table]) -> list[str]:
     It doesn't clear a model that shares next to no label with the truth.
     """
     varied = {model: table for model, table in tables.items() if np.count_nonzero(table.predicted_rows) > 1}
+    if not varied:
+        # Models that predict one label show nothing of the truth, but one that never repeats is an id.
+        return [model for model, table in tables.items() if table.n == table.n_classes > _FEW_CLASSES]
     poor = [model for model, table in varied.items() if table.hardly_agrees]
     if len(poor) == len(varied):
         return poor
