@@ -63,6 +63,11 @@ def test_flags_add_to_a_policy_and_tables_are_pairs(gate):
         (TOP + ACCURACY + RECALL + 'slices = "region"', [], "gate.toml, check 'recall', slices: "),
         (TOP + ACCURACY + '[[checks]]\nmetric = "mcc"', [], "gate.toml, check 2, name: "),
         (TOP + ACCURACY + RECALL + 'baseline = ""', [], "gate.toml, check 'recall', baseline is empty"),
+        (
+            TOP + ACCURACY + RECALL + "margin = 0.1\nrelative_margin = 0.1",
+            [],
+            "gate.toml, check 'recall', relative_margin, margin: ",
+        ),
         (TOP + "alhpa = 0.1\n" + ACCURACY, [], "gate.toml, alhpa: "),
         (TOP + ACCURACY, ["--alpha", "2"], "--alpha: "),
         (TOP + ACCURACY, ["--baseline", "logistic"], "gate.toml sets baseline, and so does --baseline"),

@@ -1,6 +1,7 @@
 """A problem document, in the words of the command line."""
 
 import re
+from collections.abc import Iterable
 
 from evalsure.cli.flags import flag_for
 from evalsure.cli.question import Question
@@ -25,13 +26,22 @@ def in_command_terms(error: ProblemError, question: Question, has_files: bool, i
         places = places_by_message.setdefault(message, {})
         if place and place not in message.replace(",", " ").split():
             places[place] = None
-    lines = [f"{', '.join(places)}: {text}" if places else text for text, places in places_by_message.items()]
+    lines = [f"{_joined(places)}: {text}" if places else text for text, places in places_by_message.items()]
     if len(lines) > _MOST_LINES + 1:
         lines = [*lines[:_MOST_LINES], f"And at least {len(lines) - _MOST_LINES} more."]
     faulted = {_located(fault.pointer, question)[0] for fault in error.errors}
     if not has_files and faulted & question.route.columns:
         lines = [_NO_FILE, *lines]
     return lines or [_reworded(error.detail, question)]
+
+
+def _joined(places: Iterable[str]) -> str:
+    """A policy or a check is named once, ahead of its keys."""
+    keys: dict[str, list[str]] = {}
+    for place in places:
+        within, comma, key = place.rpartition(", ")
+        keys.setdefault(within + comma, []).append(key)
+    return ", ".join(within + ", ".join(found) for within, found in keys.items())
 
 
 def _located(pointer: str, question: Question) -> tuple[str, str]:
