@@ -81,3 +81,10 @@ def test_a_fault_points_at_its_place(second, top, pointer, word):
 @pytest.mark.parametrize("checks", ["", "[]", "{}", "[1]", "quality"])
 def test_checks_is_a_list_of_objects(checks):
     assert refused("gate", TABLE, "JSON", checks=checks) == "/checks"
+
+
+def test_a_sequential_check_leaves_default_slices_to_the_others():
+    checks = json.dumps([{"name": "early", "design": "sequential"}, {"name": "whole"}])
+    fields = {"model": "model", "value": "score", "higher_is_better": True, "baseline": "old"}
+    result = ok("gate", TABLE, checks=checks, slices="task", **fields)
+    assert [len(check["result"]["slices"]) for check in result["checks"]] == [0, 2]

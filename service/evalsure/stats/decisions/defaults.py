@@ -50,6 +50,8 @@ def with_defaults(defaults: Mapping[str, Any], check: Mapping[str, Any]) -> dict
     if isinstance(metric, str) and metric in COMPARABLE:
         known = COMPARABLE[metric][1].higher_is_better
         leave_out(*["higher_is_better"] * (known not in (None, fields.get("higher_is_better"))))
+    if fields.get("design") == "sequential":
+        leave_out("slices")
     leave_out(*idle_data(fields))
     leave_out(*idle_terms(fields))
     if fields.get("design") != "sequential" and fields.get("allow") == ["dependent_rows"]:
