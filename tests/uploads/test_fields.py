@@ -170,3 +170,23 @@ def test_a_footnote_is_skipped_and_does_not_hide_the_total_above_it(content):
 
 def test_a_last_row_with_a_blank_is_no_footnote():
     refused("metrics/mean", "id,values\nq 1,1\nq 2,5\nq 3,\n", "line 4", "blank")
+
+
+@pytest.mark.parametrize(
+    ("content", "fields"),
+    [
+        (ROWS, {"sheet": "test"}),
+        (jsonl([{"values": 1}, {"values": 0}]), {"header_row": 2}),
+        (parquet({"values": [1, 0]}), {"delimiter": ";"}),
+        (parquet({"values": [1, 0]}), {"encoding": "latin-1"}),
+    ],
+    ids=["sheet", "header_row", "delimiter", "encoding"],
+)
+def test_an_option_for_another_format_warns(content, fields):
+    assert "unused_field" in codes(ok("metrics/mean", content, **fields))
+
+
+def test_gaps_warns_of_a_class_that_its_metric_has_no_use_for():
+    rows, fields = "y_true,y_pred,s\n" + "0,1,a\n1,1,a\n0,0,b\n1,0,b\n" * 5, {"slices": "s", "pos_label": 1}
+    assert "unused_field" in codes(ok("gaps", rows, metric="accuracy", **fields))
+    assert "unused_field" not in codes(ok("gaps", rows, metric="recall", **fields))

@@ -238,3 +238,54 @@ def test_a_metric_of_attempts_takes_the_epochs_as_they_are():
     assert (result["n"], means(result)) == (4, {"m": 0.75})
     result = ok("metrics/mean", files, source="inspect", metrics="all_at_k", at="2")
     assert result["metrics"]["all_at_k"]["value"] == 0.25
+
+
+@pytest.mark.parametrize("fields", [{}, {"repeats": "pass_at_k", "at": 2}])
+def test_averaged_attempts_keep_their_range(fields):
+    grades = {"old": [["C", "C", "I"], ["C"] * 3] * 20, "new": [["I", "I", "C"], ["I"] * 3] * 20}
+    files = {name: json.dumps(inspect_log(name, own)) for name, own in grades.items()}
+    result = ok("compare", files, source="inspect", baseline="old", margin=2, **fields)
+    assert (result["gate"], result["held_by"]) == ("inconclusive", ["wide_margin"])
+    tokens = {"value": "output.usage.output_tokens", "higher_is_better": False}
+    assert "wide_margin" not in codes(
+        ok("compare", files, source="inspect", baseline="old", margin=2, **tokens)
+    )
+
+
+def test_grades_have_the_range_of_their_map():
+    rows = "old,new\n" + "C,I\nP,I\nC,P\n" * 20
+    fields = {"models": "old,new", "higher_is_better": True, "baseline": "old", "margin": 2}
+    assert ok("compare", rows, value_map="C=1,P=0.5,I=0", **fields)["held_by"] == ["wide_margin"]
+    assert "wide_margin" not in codes(ok("compare", rows, value_map="C=10,P=5,I=0", **fields))
+
+
+def test_two_runs_of_a_task_are_compared_on_one_metric():
+    files = {samples(name, "t"): lm_eval_log([1, 0], metrics=[name]) for name in ("acc", "acc_norm")}
+    fields = {"source": "lm-eval", "names": "old,new"}
+    assert refused("compare", files, "'acc'", "'acc_norm'", **fields) == "/value"
+    assert ok("compare", files, value="acc,acc_norm", **fields)["n"] == 2
+
+
+def test_errors_about_filters_lead_to_where():
+    files = {
+        samples("a", "gsm8k"): lm_eval_log([1, 0], filters=["strict", "loose"]),
+        samples("a", "piqa"): lm_eval_log([0, 0]),
+    }
+    refused("metrics/mean", files, "'strict', 'loose'. Keep one with where", source="lm-eval")
+    refused("metrics/mean", files, "add 'filter=none'", source="lm-eval", where="filter=strict")
+    assert mean(files, source="lm-eval", where=["filter=strict", "filter=none"]) == (4, 0.25)
+
+
+def test_errors_about_promptfoo_models_lead_to_where_or_names():
+    both = promptfoo_output(promptfoo_results({("a", ""): [1, 0], ("b", ""): [1, 1]}))
+    assert refused("metrics/mean", both, "'model=a'", source="promptfoo") == "/where"
+    assert mean(both, source="promptfoo", where="model=a") == (2, 0.5)
+    runs = dict.fromkeys("xy", promptfoo_output(promptfoo_results({("a", ""): [1, 0]})))
+    refused("compare", runs, "give each in names", source="promptfoo")
+    assert means(ok("compare", runs, source="promptfoo", names="x,y")) == {"x": 0.5, "y": 0.5}
+
+
+def test_an_error_names_the_source_that_was_left_out():
+    refused("compare", dict.fromkeys("ab", lm_eval_log([1, 0])), "source=lm-eval", higher_is_better=True)
+    refused("metrics/mean", json.dumps(inspect_log("m", [["C"], ["I"]])), "source=inspect", values="epochs")
+    refused("metrics/mean", promptfoo_output(promptfoo_results({("a", ""): [1, 0]})), "source=promptfoo")

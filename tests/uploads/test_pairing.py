@@ -189,3 +189,20 @@ def test_human_scores_follow_the_models_in_every_layout(api, rng):
     ):
         assert as_if_json(ok("compare", content, higher_is_better=True, **fields)) == expected
     assert refused("compare", wide, "each of the 2 models", models="b,a", human="first") == "/human"
+
+
+def test_sequential_rows_stay_in_the_order_of_scoring_where_the_files_differ_in_it():
+    # Scored from the last id down, and one model's neighbours changed places. Only the first 20 are wins.
+    ids = list(range(59, -1, -1))
+    files = {
+        "new": "id,value\n" + "".join(f"{at},{int(at >= 40)}\n" for at in ids),
+        "old": "id,value\n" + "".join(f"{at ^ 1},{int(at < 40)}\n" for at in ids),
+    }
+    fields = {"higher_is_better": True, "baseline": "old", "design": "sequential", "allow": "dependent_rows"}
+    result = ok("compare", files, **fields)
+    assert (result["gate"], result["comparisons"][0]["difference"]["value"]) == ("pass", 1)
+
+
+def test_a_judge_is_not_its_own_check():
+    fields = {"models": "a,b", "human": "a,b", "higher_is_better": True, "baseline": "a"}
+    assert ok("compare", "a,b\n" + "0,1\n1,1\n" * 20, **fields)["held_by"] == ["wrong_column"]

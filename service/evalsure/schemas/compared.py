@@ -30,6 +30,7 @@ from evalsure.schemas.scalars import (
     Positive,
 )
 from evalsure.stats.arrays import Floats
+from evalsure.stats.decisions.defaults import idle_data
 from evalsure.stats.errors import InvalidInputError
 from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.definition import InputKind
@@ -104,6 +105,11 @@ class MeasuredData(DesignedRequest):
             return ("y_true",)
         needs = COMPARABLE[fields.get("metric") or "mean"][1].needs.partition(":")[0]
         return (*(["y_true"] if kind.truth else []), *({needs} & per_row_fields(cls).keys()))
+
+    def idle_fields(self) -> dict[str, str]:
+        unread = idle_data({name: value for name, value in self.arguments().items() if value is not None})
+        why = f"the metric {self.metric or 'mean'} doesn't use it"
+        return dict.fromkeys(sorted(unread & {"costs", "pos_label"}), why)
 
     @model_validator(mode="before")
     @classmethod

@@ -23,7 +23,6 @@ from evalsure.schemas.scalars import (
     Resamples,
     ResultLabel,
 )
-from evalsure.stats.decisions.defaults import idle_data
 from evalsure.stats.decisions.terms import Requirement, SelectDesign, SliceRule
 from evalsure.stats.reading import UNREAD, Reading
 
@@ -98,9 +97,7 @@ class CompareRequest(ComparedData, DecisionRequest):
     _quantities = not_a_label("y_true", cure="For a quantity, choose a regression metric such as mae.")
 
     def idle_fields(self) -> dict[str, str]:
-        unread = idle_data({name: value for name, value in self.arguments().items() if value is not None})
-        why = f"the metric {self.metric or 'mean'} doesn't use it"
-        idle = dict.fromkeys(sorted(unread & {"costs", "pos_label"}), why)
+        idle = super().idle_fields()
         if len(self.models) < 2:
             idle["margin"] = "with one model there is no difference to hold to it"
         return idle

@@ -22,6 +22,8 @@ class Reading:
     columns: Mapping[str, Sequence[str]] | None = None
     where: Sequence[str] | None = None
     rows_used: int | None = None
+    score_range: tuple[float, float] | None = None
+    """What a score can be, where the files show it: a share of 0/1 attempts, or a grade of `value_map`."""
     checks: Sequence["Reading"] = ()
     """For several checks: each one's own reading, in their order."""
 

@@ -7,7 +7,7 @@ from evalsure.schemas.columns import Kind
 from evalsure.stats.errors import Fault, InvalidInputError, list_some, quote
 from evalsure.tables import Table
 from evalsure.uploads import sources
-from evalsure.uploads.conversion import Stack, convert
+from evalsure.uploads.conversion import Stack, convert, score_range
 from evalsure.uploads.frame import Frame
 from evalsure.uploads.needs import Need, deciding_fields, needs_of
 from evalsure.uploads.pairing import read_paired
@@ -32,7 +32,7 @@ def _read(plan: Plan, needs: list[Need]) -> Arrays:
     stacks = [stack for table in plan.files.tables for stack in _stacks(plan, table, needs)]
     values, caveats = convert(stacks, plan.form)
     origins = {s.path: Origin(s.need.field, s.need.names, Places(s.columns[:1])) for s in stacks}
-    return Arrays(values, origins, caveats)
+    return Arrays(values, origins, caveats, score_range(stacks, values, plan.form))
 
 
 def _stacks(plan: Plan, table: Table, needs: list[Need]) -> Iterator[Stack]:

@@ -34,7 +34,7 @@ def assemble(
 ) -> Upload:
     form = checked_form(layout, gather(fields, [*layout.fields, *layout.options]))
     files = open_for(layout, [form], sent, limits)
-    with explained_by(files):
+    with explained_by(layout, form, files):
         plan = plan_for(layout, form, files)
         reject_idle(plan.idle_options())
         upload = read_planned(plan)
@@ -85,12 +85,14 @@ def _changes_nothing(name: str, reason: str) -> str:
 
 
 @contextmanager
-def explained_by(files: Files) -> Iterator[None]:
-    """An error comes without warnings, but a run that broke off or a wrong encoding may be its cause."""
+def explained_by(layout: Layout, form: Form, files: Files) -> Iterator[None]:
+    """An error comes without warnings, but its cause may be a broken run, an encoding or a missing source."""
     try:
         yield
     except InvalidInputError as error:
         causes = [c.message for c in files.caveats if c.code in ("incomplete_run", "encoding_assumed")]
+        if "source" in layout.options and not form.options.source:
+            causes += sources.advice(files.tables[0])
         first, *more = error.faults
         raise InvalidInputError(first.path, " ".join([first.message, *causes[:1]]), *more) from None
 
@@ -111,6 +113,7 @@ def read_planned(plan: Plan) -> Upload:
         columns=columns,
         where=plan.form.texts.get("where", []),
         rows_used=max(map(count_rows, arrays.values.values())),
+        score_range=arrays.score_range,
     )
     caveats = [*plan.files.caveats, *arrays.caveats, *plan.where.finish()]
     return Upload(body, distinct(caveats), arrays.origins, inputs)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -49,7 +49,7 @@ def assemble_checks(
     files = open_for(layout, forms, sent, limits)
     plans, noticed = [], []
     for at, form in enumerate(forms):
-        with _within(at, files):
+        with _within(at, files), explained_by(layout, top, files):
             plans.append(plan_for(layout, form, files))
             noticed.append(plans[-1].files.caveats)
             reject_idle({name: why for name, why in _idle(plans[-1]).items() if name in own[at]})
@@ -60,7 +60,7 @@ def assemble_checks(
     _hold_columns(plans)
     parts = []
     for at, plan in enumerate(plans):
-        with _within(at, files):
+        with _within(at, files), explained_by(layout, top, files):
             parts.append(read_planned(plan))
     described = files.described(sent)
     for table in files.all:
@@ -166,8 +166,7 @@ def _within(check: int, files: Files | None = None) -> Iterator[None]:
     """Faults point into the check, and what is noticed in the files meanwhile concerns no other."""
     before = {table: len(table.caveats) for table in files.all} if files else {}
     try:
-        with explained_by(files) if files else nullcontext():
-            yield
+        yield
     except InvalidInputError as error:
         at_top = ("file", "truth", *_FOR_ALL_CHECKS) if files else ()
         raise InvalidInputError.of(

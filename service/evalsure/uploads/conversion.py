@@ -1,7 +1,7 @@
 """Columns to the arrays that the request's fields take."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,6 +58,18 @@ def convert(stacks: Sequence[Stack], form: Form) -> tuple[dict[FieldPath, Any], 
             values |= {stack.path: column for stack, column in zip(group, labels, strict=True)}
             caveats += label_caveats(labels, are_classes=False)
     return values | classes, caveats
+
+
+def score_range(
+    stacks: Sequence[Stack], values: Mapping[FieldPath, Any], form: Form
+) -> tuple[float, float] | None:
+    """Where every score is 0 or 1, or a grade of `value_map`. Their means over repeats no longer show it."""
+    scores = [values[stack.path] for stack in stacks if stack.need.kind is Kind.VALUES]
+    if scores and (form.value_map or form.options.repeats != "error"):
+        for levels in ([0.0, 1.0], list(form.value_map.values())):
+            if len(set(levels)) > 1 and all(np.isin(column, levels).all() for column in scores):
+                return min(levels), max(levels)
+    return None
 
 
 def _classes(stacks: list[Stack], form: Form) -> tuple[dict[FieldPath, Any], list[Caveat]]:

@@ -12,7 +12,7 @@ from evalsure.uploads.keys import Keys
 class Grid:
     """Its arrays have a row for each model, and a column for each id that every model has."""
 
-    def __init__(self, keys: Keys, complete: Flags) -> None:
+    def __init__(self, keys: Keys, complete: Flags, *, as_scored: bool = False) -> None:
         self.keys, self._complete = keys, complete
         self._shape = keys.models.n_levels, keys.ids.count
         self._ids, self._cells = keys.ids.codes[complete], keys.cells[complete]
@@ -27,7 +27,14 @@ class Grid:
         # The files' own order where they share one. Else the ids', so that no file's order matters.
         ids = np.flatnonzero(self._is_paired)
         in_order = ids[np.argsort(self._first[0, ids])]
-        self._order = in_order if (np.diff(self._first[:, in_order]) > 0).all() else ids
+        if (np.diff(self._first[:, in_order]) > 0).all():
+            self._order = in_order
+        elif as_scored:
+            # By when the last model reached each id: rows that were shuffled for scoring must stay so.
+            turns = self._first[:, ids].argsort(axis=1).argsort(axis=1).max(axis=0)
+            self._order = ids[np.argsort(turns, kind="stable")]
+        else:
+            self._order = ids
         self.first_rows, self.counts = self._first[:, self._order], counts[:, self._order]
 
     def id_at(self, row: int) -> str:

@@ -48,7 +48,11 @@ def read_keyed(plan: Plan, needs: Sequence[Need]) -> tuple[list[Frame], Keys]:
     cells, counts = np.unique(keys.cells, return_counts=True)
     if form.options.repeats == "error" and counts.max() > 1:
         scores = [name for need in plan.needs if need.kind is not Kind.NAMES for name in need.names]
-        raise repeated_id(keys.cells, keys.ids, scores, can_repeat="repeats" in plan.layout.options)
+        can_repeat = "repeats" in plan.layout.options
+        can_name = bool(form.options.source and plan.model_needs)
+        raise repeated_id(
+            keys.cells, keys.ids, scores, can_repeat=can_repeat, can_name=can_name, guards=form.guards
+        )
     if len(cells) < keys.models.n_levels * keys.ids.count:
         frames = keep_rows(frames, _shared(keys, cells, plan)[keys.ids.codes])
         keys = Keys(Ids.of(frames, plan.id_needs), _models(frames, plan))

@@ -12,7 +12,7 @@ from evalsure.stats.errors import FieldPath, InvalidInputError, quote
 from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.attempts import all_at_k, pass_at_k
 from evalsure.stats.results import Caveat
-from evalsure.uploads.conversion import Stack, convert
+from evalsure.uploads.conversion import Stack, convert, score_range
 from evalsure.uploads.grid import Grid
 from evalsure.uploads.keys import read_keyed
 from evalsure.uploads.needs import Need
@@ -28,7 +28,7 @@ def read_paired(plan: Plan, needs: Sequence[Need]) -> Arrays:
     frames = [frame.keep(rows) for frame, rows in zip(frames, complete, strict=True)]
     stacks = [Stack(n.path, n, [frame.columns[n] for frame in frames]) for n in (*plan.guards, *needs)]
     stacked, caveats = convert(stacks, plan.form)
-    grid = Grid(keys, np.concatenate(complete))
+    grid = Grid(keys, np.concatenate(complete), as_scored=plan.form.values.get("design") == "sequential")
     values: dict[FieldPath, Any] = dict(stacked)
     origins: dict[FieldPath, Origin] = {}
     for stack in stacks:
@@ -45,7 +45,7 @@ def read_paired(plan: Plan, needs: Sequence[Need]) -> Arrays:
             path, rows = (*need.path, str(name)) if need.by_model else need.path, grid.first_rows[model]
             values[path] = _take(column, rows) if combined is None else combined[model]
             origins[path] = _at_rows(origin, rows)
-    return Arrays(values, origins, [*caveats, *_caveats(grid)])
+    return Arrays(values, origins, [*caveats, *_caveats(grid)], score_range(stacks, stacked, plan.form))
 
 
 def _combined(scores: Any, grid: Grid, origin: Origin, plan: Plan) -> Any:

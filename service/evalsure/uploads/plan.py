@@ -81,10 +81,17 @@ class Plan:
 
     def unused_options(self) -> dict[str, str]:
         """As `idle_options`, for the released ones, which only warn."""
-        kinds = {need.kind for need in self.needs}
+        kinds, formats = {need.kind for need in self.needs}, {table.format for table in self.files.all}
         rules = {
             "value_map": (kinds <= {Kind.CLASSES, Kind.NAMES, Kind.TIMES}, "no column is read as numbers"),
             "date_order": (Kind.TIMES not in kinds, "no column is read as times"),
+            "sheet": (
+                formats <= {"csv", "tsv", "jsonl", "parquet"},
+                "no file is a workbook or a JSON document",
+            ),
+            "header_row": (formats <= {"json", "jsonl", "parquet"}, "no file has a line of names"),
+            "delimiter": (formats <= {"parquet", "xlsx"}, "no file is text"),
+            "encoding": (formats <= {"parquet", "xlsx"}, "no file is text"),
         }
         return {
             name: reason for name, (is_idle, reason) in rules.items() if is_idle and name in self.form.texts

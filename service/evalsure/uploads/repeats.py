@@ -18,8 +18,18 @@ _COUNTS_REPEATS = re.compile(
 )
 
 
-def repeated_id(cells: Ints, ids: Ids, scores: Collection[str], *, can_repeat: bool) -> InvalidInputError:
-    """`cells` holds each row's model and id as one number. `scores` are columns that may well differ."""
+def repeated_id(
+    cells: Ints,
+    ids: Ids,
+    scores: Collection[str],
+    *,
+    can_repeat: bool,
+    can_name: bool = False,
+    guards: Collection[str] = (),
+) -> InvalidInputError:
+    """`cells` holds each row's model and id as one number. `scores` are columns that may well differ, and
+    `guards` those that a source knows to tell versions of one example apart.
+    """
     _, first_rows, codes, counts = np.unique(
         cells, return_index=True, return_inverse=True, return_counts=True
     )
@@ -35,7 +45,12 @@ def repeated_id(cells: Ints, ids: Ids, scores: Collection[str], *, can_repeat: b
     )
     counters = [name for name in telling if _COUNTS_REPEATS.fullmatch(name)]
     # Averaging is offered only where a repeat's number explains every collision.
-    if can_repeat and (name := next((name for name in counters if told[name] == len(rows)), None)):
+    if name := next(filter(guards.__contains__, telling), None):
+        cure = (
+            f"The rows differ in {quote(name)}: {list_some(dict.fromkeys(texts[name]))}. Keep one with "
+            f"where, such as {quote(f'{name}={texts[name][0]}')}."
+        )
+    elif can_repeat and (name := next((name for name in counters if told[name] == len(rows)), None)):
         cure = (
             f"The rows differ in {quote(name)}. Set repeats=mean to average them, or keep one with where, "
             f"such as {quote(f'{name}={texts[name][0]}')}."
@@ -52,6 +67,8 @@ def repeated_id(cells: Ints, ids: Ids, scores: Collection[str], *, can_repeat: b
     else:
         cure = "No other column tells the rows apart. Remove the copies"
         cure += ", or set repeats=mean if they are attempts at one example." if can_repeat else "."
+    if can_name and found[0][0] is not found[1][0]:
+        cure += " If the files are of different models, give each in names."
     first, second = ids.places(rows[:2].tolist())
     message = f"The id {ids.at(rows[0])} occurs at {first} and again at {second}."
     return InvalidInputError("id", f"{message} {cure}")

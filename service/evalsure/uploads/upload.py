@@ -29,6 +29,7 @@ class Arrays:
     values: Mapping[FieldPath, Any]
     origins: Mapping[FieldPath, Origin]
     caveats: Sequence[Caveat]
+    score_range: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)

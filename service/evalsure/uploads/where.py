@@ -50,7 +50,13 @@ class Where:
         if not is_kept.any():
             is_negated = any(each.is_negated for each in conditions)
             what = "a value that where keeps" if is_negated else quote(conditions[0].value)
-            raise InvalidInputError("where", no_row_has(what))
+            is_met_elsewhere = not is_negated and not self._met.isdisjoint(conditions) and texts
+            cure = (
+                f" To use this file too, add {quote(f'{column.name}={texts[0]}')} to where."
+                if is_met_elsewhere
+                else ""
+            )
+            raise InvalidInputError("where", no_row_has(what) + cure)
         for each in conditions:
             self._if_unmet.setdefault(each, no_row_has(quote(each.value)))
         _warn_of_spellings(column, conditions, texts)

@@ -10,7 +10,7 @@ import numpy as np
 from evalsure.stats.arrays import Floats
 from evalsure.stats.decisions import gate, requirements, sequential
 from evalsure.stats.decisions.defaults import idle_data
-from evalsure.stats.decisions.holds import OpenScores, known_range, loose_terms, wrong_columns
+from evalsure.stats.decisions.holds import OpenScores, evident_range, known_range, loose_terms, wrong_columns
 from evalsure.stats.decisions.judging import Judge
 from evalsure.stats.decisions.results import Decision, Findings, Inputs
 from evalsure.stats.decisions.summary import summarise
@@ -92,10 +92,10 @@ def compare(
     )
     requirements.check_terms(terms, lineup, columns)
     given = {name: value for name, value in columns.items() if value is not None}
-    span = known_range(lineup, given)
-    noticed = (*reading.caveats, *wrong_columns(reading, counts), *loose_terms(terms, *span))
+    loose = loose_terms(terms, *evident_range(lineup, given, reading))
+    noticed = (*reading.caveats, *wrong_columns(reading, counts), *loose)
     if is_sequential:
-        findings = _find_sequentially(lineup, terms, noticed, span)
+        findings = _find_sequentially(lineup, terms, noticed, known_range(lineup, given))
     else:
         findings = _find(lineup, terms, noticed, OpenScores.of(columns.get("human") or models, lineup, terms))
     ruling = gate.rule(findings)

@@ -35,6 +35,12 @@ def known_range(lineup: Lineup, fields: Mapping[str, Any]) -> tuple[float, float
     return low, high
 
 
+def evident_range(lineup: Lineup, fields: Mapping[str, Any], reading: Reading) -> tuple[float, float]:
+    """As `known_range`, with what the files show in place of a range that wasn't declared."""
+    shown = {} if "human" in fields else dict(zip(("low", "high"), reading.score_range or (), strict=False))
+    return known_range(lineup, {**shown, **fields})
+
+
 def loose_terms(terms: Terms, low: float, high: float) -> Iterator[Caveat]:
     """Terms that nearly any model would meet, given that the metric lies from `low` to `high`."""
     span = f"the metric lies from {number(low, 10)} to {number(high, 10)} here"
@@ -79,6 +85,12 @@ def wrong_columns(reading: Reading, counts: Floats | None) -> Iterator[Caveat]:
             "wrong_column",
             f"The column {quote(name)} is both the truth and a model's predictions, so that model is always "
             "right. Name the column of its predictions.",
+        )
+    for name in sorted(predicting & set(columns.get("human", ()))):
+        yield Caveat(
+            "wrong_column",
+            f"The column {quote(name)} is both the judge's scores and the human ones, so nothing checks the "
+            "judge. Name the column of people's scores in human, or leave human out.",
         )
     if counts is not None and len(counts) >= _FEWEST_IDS and (np.diff(counts) == 1).all():
         yield Caveat(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from evalsure.stats.decisions import requirements
-from evalsure.stats.decisions.holds import known_range, loose_terms, wrong_columns
+from evalsure.stats.decisions.holds import evident_range, loose_terms, wrong_columns
 from evalsure.stats.decisions.terms import Terms
 from evalsure.stats.errors import InvalidInputError, conflict
 from evalsure.stats.metrics.lineup import Lineup
@@ -47,5 +47,5 @@ def gate_terms(
 def mistakes(terms: Terms, lineup: Lineup, reading: Reading, columns: Mapping[str, Any]) -> Iterator[Caveat]:
     given = {name: value for name, value in columns.items() if value is not None}
     yield from wrong_columns(reading, given.get("counts"))
-    for found in loose_terms(terms, *known_range(lineup, given)):
+    for found in loose_terms(terms, *evident_range(lineup, given, reading)):
         yield replace(found, message=found.message.replace("A margin of", "A max_gap of"))

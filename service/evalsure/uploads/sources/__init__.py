@@ -69,16 +69,22 @@ def apply(layout: Layout, form: Form, files: Files, where: Where) -> tuple[Form,
     return replace(full, value_map={**implied.grades, **full.value_map}, guards=implied.guards), implied.files
 
 
+def _tools_of(table: Table) -> list[str]:
+    """Those whose own fields a file has."""
+    fields = {name.partition(".")[0] for name in table.names} if table.format in ("json", "jsonl") else set()
+    return [tool for tool, keys in _OWN_KEYS.items() if fields.issuperset(keys) and keys[0] in table.names]
+
+
+def advice(table: Table) -> list[str]:
+    """For an error about a file that was read without its source."""
+    tools = _tools_of(table) or ["promptfoo"] * ("results.results" in table.nested_records)
+    return [f"The file has the fields that {tool} writes: source={tool} reads them." for tool in tools]
+
+
 def questions_in(table: Table, form: Form) -> dict[str, Need]:
     """By the tool whose fields a file has, its column of questions, unless the form allows for repeats."""
-    if table.format not in ("json", "jsonl") or form.columns.keys() & {"groups", "queries"}:
-        return {}
-    fields = {name.partition(".")[0] for name in table.names}
-    return {
-        tool: Need(("id",), tool, keys[:1], Kind.NAMES)
-        for tool, keys in _OWN_KEYS.items()
-        if fields.issuperset(keys) and keys[0] in table.names
-    }
+    tools = [] if form.columns.keys() & {"groups", "queries"} else _tools_of(table)
+    return {tool: Need(("id",), tool, _OWN_KEYS[tool][:1], Kind.NAMES) for tool in tools}
 
 
 def warn_of_repeats(tool: str, questions: Column) -> None:

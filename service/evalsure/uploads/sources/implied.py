@@ -49,10 +49,24 @@ def score_fields(
         names = listed([sent], table.names.__contains__) if sent else offered
         chosen[table] = table.find(next(filter(table.has, names), names[0]), "value")
         is_default &= [table.names[chosen[table]]] == offered
+    if not sent:
+        _check_one_score_a_task({table: table.names[at] for table, at in chosen.items()}, noun)
     value = sent or " or ".join(sorted({table.names[at] for table, at in chosen.items()}))
     for table, position in chosen.items():
         cast(RecordTable, table).add_alias(value, position)
     return {"value": value} | ({"higher_is_better": "true"} if is_default else {})
+
+
+def _check_one_score_a_task(scores: Mapping[Table, str], noun: str) -> None:
+    firsts: dict[str | None, Table] = {}
+    for table, score in scores.items():
+        if scores[first := firsts.setdefault(table.constants.get("task"), table)] != score:
+            raise InvalidInputError(
+                "value",
+                f"{first.source.quoted} has the {noun} {quote(scores[first])}, but {table.source.quoted} has "
+                f"{quote(score)} for the same task. Score both runs alike; or if these are one {noun} under "
+                "two names, list both in value.",
+            )
 
 
 def task_fields(form: Form, files: Files, models: Mapping[Table, str]) -> dict[str, str]:

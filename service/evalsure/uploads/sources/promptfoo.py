@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, cast
 from unicodedata import normalize
 
-from evalsure.stats.errors import quote
+from evalsure.stats.errors import InvalidInputError, list_some, quote
 from evalsure.tables import Source, Table, open_table
 from evalsure.tables.column import as_text, trim
 from evalsure.tables.formats import unpack
@@ -58,6 +58,11 @@ def open_log(content: bytes | memoryview, source: Source) -> Table:
 def imply(layout: Layout, form: Form, files: Files) -> Implied:
     for table in files.tables:
         _warn(cast(_Results, table), form)
+    models = dict.fromkeys(row["model"] for table in files.tables for row in cast(_Results, table).rows)
+    if len(models) > 1 and not (layout.has_models or form.where or "id" in form.texts):
+        message = f"This route takes one model, but the results are of {list_some(models)}. Use compare"
+        example = quote(f"model={next(iter(models))}")
+        raise InvalidInputError("where", f"{message}, or keep one with where, such as {example}.")
     fields = score_fields(form, files, lambda _: ["score"], "score") | {"id": "testIdx"}
     return Implied(files, fields | ({} if files.names else {"model": "model"}))
 
