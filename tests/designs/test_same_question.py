@@ -97,3 +97,14 @@ def test_rounding_names_no_winner_among_models_that_ignore_the_rows(api, rng, me
         for design in ({}, {"weights": rng.random(n)}, {"groups": np.arange(n) // 3}):
             body = {"y_true": rng.integers(3, size=n), "models": models, "metric": metric}
             assert verdict(api, **body, **design) == ("inconclusive", "inconclusive", 1)
+
+
+@pytest.mark.parametrize("metric", ["mae", "rmse", "r2", "wape", "pearson"])
+@pytest.mark.parametrize("design", ["", "tasks", "groups"])
+def test_a_copy_with_other_rounding_is_no_constant_lead(api, rng, metric, design):
+    for _ in range(4):
+        truth = rng.normal(5, 1, 120)
+        old = rng.normal(truth)
+        body = {"y_true": truth, "models": {"new": old + 1e4 - 1e4, "old": old}, "alpha": 1e-4}
+        columns = dict.fromkeys(design.split(), np.arange(120) % 6)
+        assert verdict(api, **body, **columns, metric=metric)[1] in ("inconclusive", "non_inferior")

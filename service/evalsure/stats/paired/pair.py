@@ -138,7 +138,13 @@ class Pair:
         elif math.isfinite(self.a.width):
             # A kappa of 0 is 1 less a ratio of 1, and has that ratio's rounding.
             size = max(size, self.a.width)
-        return value if abs(value) > 4 * math.ulp(size) else 0.0
+        # Where the error is dropped as rounding, a few such errors would otherwise pass for a constant lead.
+        return value if abs(value) > max(4 * math.ulp(size), 10 * self._rounding) else 0.0
+
+    @cached_property
+    def _rounding(self) -> float:
+        """What subtracting two models' influences may leave. Rows' own differences leave none."""
+        return 0.0 if self.differences else _ROUNDING * self.a.statistic.spread.standard_error
 
     @cached_property
     def limits(self) -> tuple[float, float]:
@@ -160,7 +166,8 @@ class Pair:
             influence = self.a.influence - self.factor * self.b.influence
         spread = self.sample.spread_of(influence)
         rounding = max(
-            _ROUNDING * max(self.a.statistic.spread.standard_error, abs(self.value)),
+            self._rounding,
+            _ROUNDING * abs(self.value),
             4 * math.ulp(self.a.value or 0.0) / math.sqrt(spread.units),
         )
         return spread if spread.standard_error > rounding else self.sample.spread_of(np.zeros_like(influence))
