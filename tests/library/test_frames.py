@@ -70,7 +70,7 @@ def test_probabilities_named_in_another_order_than_the_labels_are_refused(caller
 
 def test_a_column_in_another_order_is_refused_where_rows_pair(caller):
     a = pd.Series([3.0, 1, 2])
-    with pytest.raises(ValueError, match="different orders"):
+    with pytest.raises(ValueError, match=r"models\['new'\].* different orders"):
         caller.compare(y_true=a, models={"new": a.sort_values(), "old": a}, metric="mse")
     assert caller.welch_test(a=a, b=a.sort_values()).difference.value == 0
 

@@ -43,10 +43,10 @@ def check_row_order(rows: RowSet) -> None:
     if getattr(rows.model, "unpaired", False):
         return
     indexes = [
-        (name, column.index)
+        (name if key is None else f"{name}[{key!r}]", column.index)
         for name, value in rows.fields.items()
         if name in per_row_fields(rows.model)
-        for column in (value.values() if isinstance(value, Mapping) else [value])
+        for key, column in (value.items() if isinstance(value, Mapping) else [(None, value)])
         if is_pandas(column)
     ]
     for name, index in indexes[1:]:
