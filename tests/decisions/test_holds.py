@@ -142,6 +142,11 @@ def test_a_failure_stays_one_and_still_names_the_mistake(api):
             {"y_true": TRUTH, "y_score": SCORES, "threshold": 50},
             "threshold_outside",
         ),
+        (
+            "metrics/probabilities",
+            {"y_true": TRUTH, "y_proba": np.c_[1 - SCORES, SCORES], "labels": [1, 0]},
+            "reversed_scores",
+        ),
         ("tests/delong", {"y_true": TRUTH, "a": SCORES, "b": -SCORES}, "reversed_scores"),
         ("select", {"models": {"a": SCORES}, "confidence": 0.05}, "loose_alpha"),
         ("compare", by_labels(TRUTH, GOOD) | {"costs": [[0, 1], [5, 0]]}, "unused_field"),

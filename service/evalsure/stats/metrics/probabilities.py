@@ -17,6 +17,7 @@ from evalsure.stats.labels import Labels
 from evalsure.stats.metrics.classes import Classes
 from evalsure.stats.metrics.definition import InputKind, Metric, Rows, by_default
 from evalsure.stats.metrics.evaluation import DEFAULTS, Evaluation, Options, evaluate
+from evalsure.stats.metrics.score_mistakes import reversed_scores
 from evalsure.stats.samples import Sample
 
 _SUM_TOLERANCE = 0.01 + 1e-12
@@ -186,4 +187,9 @@ def probability_metrics(
     """
     sample = options.sample_of(y_true=y_true, y_proba=y_proba)
     data = Probabilities.of(y_true, y_proba, labels, sample, top_k=top_k, n_bins=n_bins, eps=eps)
-    return evaluate(data, PROBABILITIES.metrics, options).with_warnings(*Classes(labels.names).caveats())
+    caveats = Classes(labels.names).caveats()
+    if len(labels) == 2:
+        scores, second = {"y_proba": data.matrix[:, 1]}, labels.names[labels.codes[1]]
+        cure = "List labels in the order of the columns."
+        caveats += reversed_scores(data.truth == 1, scores, sample, second, 2 * options.tail, cure)
+    return evaluate(data, PROBABILITIES.metrics, options).with_warnings(*caveats)

@@ -16,6 +16,9 @@ from evalsure.stats.samples import Sample
 
 _FEWEST_ROWS = 10
 _CLEARLY_ABOVE_HALF = 3.0
+_SET_POS_LABEL = (
+    "Set pos_label to the class that a higher score stands for, or send the other class's scores."
+)
 
 
 def score_mistakes(
@@ -37,7 +40,7 @@ def score_mistakes(
     models = {model: np.asarray(scores, np.float64) for model, scores in models.items()}
     scored = {model: (models[model], cut) for model, cut in (thresholds or {}).items()}
     alpha = alpha or 0.05 / (len(models) + 1)
-    return _reversed_scores(positive, models, sample, pos_label, alpha) + _threshold_outside(positive, scored)
+    return reversed_scores(positive, models, sample, pos_label, alpha) + _threshold_outside(positive, scored)
 
 
 def _may_be_reversed(positive: Flags, scores: Floats) -> bool:
@@ -53,8 +56,13 @@ def _may_be_reversed(positive: Flags, scores: Floats) -> bool:
     return lead <= _CLEARLY_ABOVE_HALF * math.sqrt((1 / len(positives) + 1 / len(negatives)) / 12)
 
 
-def _reversed_scores(
-    positive: Flags, models: Mapping[str, Floats], sample: Sample, pos_label: Label, alpha: float
+def reversed_scores(
+    positive: Flags,
+    models: Mapping[str, Floats],
+    sample: Sample,
+    pos_label: Label,
+    alpha: float,
+    cure: str = _SET_POS_LABEL,
 ) -> Caveats:
     found: dict[str, float] = {}
     for model, scores in models.items():
@@ -70,8 +78,7 @@ def _reversed_scores(
     likewise = f" Likewise for {others[0]}{' and others' * (len(others) > 1)}." if others else ""
     message = (
         f"The scores of {first} rank {quote(pos_label)}, the positive class, below the other: the AUC is "
-        f"{found[first]:.3g}, clearly under 0.5. Set pos_label to the class that a higher score stands for, "
-        f"or send the other class's scores.{likewise}"
+        f"{found[first]:.3g}, clearly under 0.5. {cure}{likewise}"
     )
     return (Caveat("reversed_scores", message),)
 
