@@ -65,18 +65,16 @@ class Resampled(World):
         }
 
 
-def _cell(
-    what: str, file: str, models: tuple[str, str], n: int, *, quick: bool = False, **world: Any
-) -> Cell[Outcome]:
+def _cell(what: str, file: str, models: tuple[str, str], n: int, **world: Any) -> Cell[Outcome]:
     scenario = f"{what}: `{models[1]}` against `{models[0]}`, {n} rows"
-    return cell(scenario, Resampled(file=file, models=models, n=n, **world), 1.0, quick=quick, needs=[file])
+    return cell(scenario, Resampled(file=file, models=models, n=n, **world), 1.0, needs=[file])
 
 
 _SCALE = {"higher_is_better": True, "low": 0.0, "high": 1.0}
 _MALIGNANT = {"pos_label": "malignant"}
 _ALPACA, _OASST = ("alpaca-farm-ppo-human", "alpaca-7b"), ("oasst-rlhf-llama-33b", "oasst-sft-llama-33b")
 CELLS = [
-    _cell("judge scores", "alpaca_scores.csv", _ALPACA, 50, fields=_SCALE, quick=True),
+    _cell("judge scores", "alpaca_scores.csv", _ALPACA, 50, fields=_SCALE),
     _cell("judge scores", "alpaca_scores.csv", _ALPACA, 400, fields=_SCALE),
     _cell("judge scores in 5 tasks", "alpaca_scores.csv", _OASST, 100, fields=_SCALE, tasks="task"),
     _cell("tumours, accuracy", "breast_cancer.csv", ("logistic", "tree"), 100, metric="accuracy"),

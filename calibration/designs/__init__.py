@@ -119,6 +119,18 @@ TASKS = [
         Suite(kinds=_sized(Judged(n=0, centre=-4), 200, 20)),
         1.0,
     ),
+    cell(
+        "RMSE, 100 tasks of 10 rows",
+        Suite(kinds=_sized(replace(_MSE, metric="rmse"), 10), copies=100),
+        0.08,
+        slow=True,
+    ),
+    cell(
+        "median absolute error, 100 tasks of 10 rows",
+        Suite(kinds=_sized(replace(_MSE, metric="median_absolute_error"), 10), copies=100),
+        0.2,
+        slow=True,
+    ),
 ]
 
 RANGES = [

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -94,9 +93,20 @@ def _passes(comparison: Comparison) -> bool:
 
 
 def cell(
-    scenario: str, world: World, handicap: float, *, quick: bool = False, needs: Sequence[str] = ()
+    scenario: str,
+    world: World,
+    handicap: float,
+    *,
+    quick: bool = False,
+    needs: Sequence[str] = (),
+    slow: bool = False,
 ) -> Cell[Outcome]:
-    return Cell(scenario, partial(_simulate, scenario, world, handicap), quick, needs)
+    """A `slow` scenario runs a tenth of the trials."""
+
+    def simulate(generator: np.random.Generator, trials: int) -> list[Outcome]:
+        return _simulate(scenario, world, handicap, generator, trials // 10 if slow else trials)
+
+    return Cell(scenario, simulate, quick, needs)
 
 
 METHOD = f"""Rates are percentages. Each trial makes two comparisons: of two models that are equally good, and

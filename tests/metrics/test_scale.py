@@ -11,7 +11,7 @@ from evalsure.stats.labels import Labels
 from tests.metrics.cases import ROUTES, request, without
 
 # About what the server runs without a worker.
-AT_ONCE = Limits(max_resampled_rows=1_000_000, max_indices=50_000)
+AT_ONCE = Limits(max_resampled_rows=500_000, max_indices=50_000)
 
 
 def validated(route, body):
@@ -47,7 +47,7 @@ def test_what_users_bring_is_allowed(rng, route):
 def test_a_tiny_request_for_much_work_is_noticed(api, rng, route):
     body = request(route, rng, 40)
     slices = {"slices": {str(name): list(range(40)) for name in range(3)}}
-    assert AT_ONCE.allows(cost(route, without(body, "metrics", "at", "denominators")))
+    assert AT_ONCE.allows(cost(route, without(body, "at", "denominators") | {"metrics": body["metrics"][:1]}))
     assert not AT_ONCE.allows(cost(route, body | slices))
     assert not AT_ONCE.allows(cost(route, body | {"interval": "bootstrap", "counts": [1000] * 40}))
     api.refused(f"metrics/{route}", 413, **body | slices, interval="bootstrap", n_resamples=10**7)

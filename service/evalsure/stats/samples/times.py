@@ -93,7 +93,11 @@ class TimeSeries(Grouped):
         """The rows' variance, were they independent, over the squared standard error."""
         rows = Sample(self.n_rows, self.counts, self.weights, self.tasks)
         error = standard_error(self) if self.n_units > 1 else 0.0
-        return rows.effective_units * (standard_error(rows) / error) ** 2 if error else self.effective_units
+        if not error:
+            return self.effective_units
+        ratio = (standard_error(rows) / error) ** 2
+        # A few cosines can come out tiny by chance, which shows no more worth than the rows have.
+        return rows.effective_units * (min(ratio, 1.0) if self.caveats() else ratio)
 
     def _unit_sampler(self) -> Draw:
         """Circular blocks of √T times (Politis and Romano, 1992)."""
