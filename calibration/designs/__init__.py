@@ -155,7 +155,7 @@ RANGES = [
 _PARTS = {"Rows in time": TIMES, "Tasks": TASKS, "A declared range": RANGES}
 _NOTES = """In time, each model's luck is a stationary normal series, 70% of whose variance the models share.
 Under *noise*, 70% of it is independent from time to time. True values are taken on 500,000 independent
-rows."""
+rows. Suites of 100 tasks run a tenth of the trials."""
 
 
 def describe(rows: Sequence[Outcome]) -> str:
