@@ -149,12 +149,8 @@ class Pair:
     @cached_property
     def limits(self) -> tuple[float, float]:
         """What the difference can be."""
-        low, high = (
-            pick(ends)
-            for pick, ends in zip(
-                (min, max), zip(self.a.statistic.limits, self.b.statistic.limits, strict=True), strict=True
-            )
-        )
+        lows, highs = zip(self.a.statistic.limits, self.b.statistic.limits, strict=True)
+        low, high = min(lows), max(highs)
         least, most = sorted(self.factor * end if self.factor else 0.0 for end in (low, high))
         return low - most, high - least
 
