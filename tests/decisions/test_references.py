@@ -175,3 +175,15 @@ def test_rows_needed_for_recall_counts_the_negative_rows_too(api, only):
     }
     of_recall = only(api.ok("compare", **labels, metric="recall"))["rows_needed"]
     assert of_recall == 4 * only(api.ok("compare", **hits))["rows_needed"]
+
+
+def test_a_difference_of_eces_allows_for_half_of_the_noise(api, only, rng):
+    truth, scores = rng.integers(2, size=400), rng.uniform(0.2, 0.4, (2, 400))
+    body = {"y_true": truth, "models": dict(zip("ab", scores, strict=True)), "metric": "ece"}
+    # Both bins are too low for both models, so the difference is that of the mean scores.
+    noise = max(
+        sum(np.sqrt(2 / np.pi * np.sum(p * (1 - p) * ((p < 0.3) == low))) for low in (True, False)) / 400
+        for p in scores
+    )
+    expected = np.hypot(stats.sem(scores[0] - scores[1]), noise / 2)
+    assert only(api.ok("compare", **body))["difference"]["standard_error"] == pytest.approx(expected)

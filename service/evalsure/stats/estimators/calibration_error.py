@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -63,9 +62,10 @@ class CalibrationError(Statistic):
     def outcomes(self) -> Floats:
         return self._gaps
 
-    def error_of_difference(self, other: Self, factor: float, jackknife: float) -> float:
-        """Each is biased upward by somewhere between nothing and its noise."""
-        return math.hypot(jackknife, max(self.noise, abs(factor) * other.noise) / 2)
+    @property
+    def unmeasured_error(self) -> float:
+        """It is biased upward by somewhere between nothing and its noise."""
+        return self.noise / 2
 
     def resampled(self, resamples: Resamples) -> Floats:
         return np.asarray(np.abs(self._gap_sums(resamples.masses)).sum(axis=1) / resamples.totals, np.float64)

@@ -147,6 +147,11 @@ class Statistic(ABC):
         """The relative standard error of a denominator that all models share."""
         return 0.0
 
+    @property
+    def unmeasured_error(self) -> float:
+        """What the jackknife can't see, and doesn't cancel between models. It adds to theirs in squares."""
+        return 0.0
+
     def ends_of_difference(self, other: Self, factor: float) -> Ends | None:
         """Its own interval for this less `factor` times the other, where the influences wouldn't do."""
         return None

@@ -162,6 +162,10 @@ class TaskAverage(BoundedStatistic):
         caveats = distinct(found for _, one in own for found in one.caveats)
         return Interval(lower, upper, self.spread.standard_error, f"mover_{own[0][1].method}", caveats)
 
+    @property
+    def unmeasured_error(self) -> float:
+        return sum(weight * part.unmeasured_error for weight, part in self.parts)
+
     def ends_of_difference(self, other: Self, factor: float) -> Ends | None:
         """MOVER again, of the tasks' own differences."""
         pairs = list(zip(self._statistics, other._statistics, strict=True))

@@ -50,7 +50,8 @@ def contrast(a: Arm, b: Arm, alpha: float, factor: float = 1.0) -> Contrast:
     if pair.has_declared_range and math.isfinite(pair.limits[1]):
         return _within_range(pair, alpha)
     spread, sample, width = pair.spread, pair.sample, max(map(abs, pair.limits))
-    error = spread.standard_error
+    unmeasured = max(a.statistic.unmeasured_error, abs(factor) * b.statistic.unmeasured_error)
+    error = math.hypot(spread.standard_error, unmeasured if pair.n_differing else 0.0)
     units = sample.effective_units if pair.rows else min(arm.statistic.informative_units for arm in (a, b))
     test = sample.t_test if pair.rows else "paired_jackknife"
     if math.isinf(width) and not (pair.n_differing and (error or pair.value)) and not a.row_step:
