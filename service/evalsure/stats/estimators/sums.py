@@ -1,6 +1,7 @@
 """Metrics that are a formula of the weighted means of a few per-row columns."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,8 +11,8 @@ from evalsure.stats.estimators.average import Average
 from evalsure.stats.estimators.statistic import Statistic
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval, IntervalName
-from evalsure.stats.intervals.skewed import skew_corrected_t, student_t
-from evalsure.stats.results import Caveats
+from evalsure.stats.intervals.skewed import skew_caveats, skew_corrected_t, student_t
+from evalsure.stats.results import Caveats, distinct
 
 # A step this small along the tangent is linear to six digits, and still has ten of its own.
 _TANGENT = 1e-6
@@ -88,6 +89,12 @@ class Ratio(SumsFormula):
     @cached_property
     def denominator_error(self) -> float:
         return self.means[1].spread.standard_error / (self.means[1].value or np.inf)
+
+    def default_interval(self, value: float, tail: float) -> Interval:
+        """A sample that misses the largest rows can look even in the ratio, but seldom in both sums."""
+        interval = super().default_interval(value, tail)
+        skewed = (caveat for mean in self.means for caveat in skew_caveats(mean.spread))
+        return replace(interval, caveats=interval.caveats or distinct(skewed))
 
     def closed_form(self, name: IntervalName, value: float, tail: float) -> Interval | None:
         return student_t(value, self.spread, tail) if name == "t" else None
