@@ -14,6 +14,7 @@ from benchmarks import (
     reading,
     responsiveness,
     sizes,
+    slices,
     throughput,
 )
 from evalsure.stats.parallel import usable_cores
@@ -23,6 +24,7 @@ PARTS = {
     "leaderboard": (races.HEADER, leaderboard.run),
     "ranking": (races.HEADER, ranking.run),
     "decisions": (decisions.HEADER, decisions.run),
+    "slices": (slices.HEADER, slices.run),
     "metrics": (metrics.TIMES_HEADER, metrics.times),
     "metric-costs": (metrics.COSTS_HEADER, metrics.costs),
     "throughput": (throughput.HEADER, throughput.run),

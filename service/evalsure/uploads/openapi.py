@@ -79,4 +79,8 @@ def _property(field: FormField) -> Schema:
         schema = {key: value for key, value in field.schema.items() if key != "examples"}
         if schema.get("default") == []:
             del schema["default"]
+        # A field that may be text is read as text, whatever else it may be in JSON.
+        if _TEXT in schema.get("anyOf", []):
+            del schema["anyOf"]
+            schema |= _TEXT
     return schema
