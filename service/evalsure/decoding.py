@@ -9,8 +9,9 @@ from itertools import islice
 GZIP_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error)
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _PIECE_BYTES = 2**16
-# chardet expects prose. It would take a header of BM25 for a bitmap, and digits in UTF-16 for Chinese.
-_AS_PROSE = bytes.maketrans(bytes(range(0x1A, 0x7F)), b"e" * (0x7F - 0x1A))
+# chardet expects prose. It would take a header of BM25 for a bitmap, digits in UTF-16 for Chinese, and a
+# log's backspaces for binary data.
+_AS_PROSE = bytes(ord("e") if 0x01 <= byte <= 0x08 or 0x1A <= byte < 0x7F else byte for byte in range(256))
 
 
 def is_gzip(data: bytes | memoryview) -> bool:

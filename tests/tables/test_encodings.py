@@ -22,3 +22,10 @@ def test_another_code_page_is_read_with_a_warning_that_encoding_settles():
 
 def test_a_terminals_colours_are_text_and_the_end_mark_of_dos_is_no_row(read):
     assert read("x,log\n1,\x1b[31mfailed\x1b[0m\n\x1a", "x")[0].cells.to_pylist() == ["1"]
+
+
+@pytest.mark.parametrize("mark", ["\x01", "\x07", "\x08"])
+def test_a_logs_control_characters_are_text(read, mark):
+    assert (
+        read("x,log\n" + f"1,downloading the weights{mark}\n" * 100, "x")[0].cells.to_pylist() == ["1"] * 100
+    )
