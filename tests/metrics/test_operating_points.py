@@ -74,3 +74,19 @@ def test_at_no_false_positive_only_the_upper_end_is_known(api):
     result = api.ok("metrics/scores", **ROWS, metrics=NAMES[:1], at=0)
     exact = stats.binomtest(2, 4).proportion_ci().high
     assert ends(result["metrics"]["tpr_at_fpr"]) == pytest.approx((0, exact))
+
+
+def test_weights_that_sum_to_a_rank_give_the_error_of_exact_sums_in_any_order(api):
+    truth = np.array([1, 1, 0, 0, 1, 1, 1, 0, 1, 1, 0])
+    scores = np.array([1, 0, 0, 2, 0, 2, 0, 0, 0, 0, 1])
+    # Exactly half of the positives' weight is at the lowest score. Tenths round in a sum, and these don't.
+    whole = np.array([7, 7, 7, 10, 1, 10, 1, 10, 7, 1, 1])
+
+    def interval(order, weights):
+        rows = {"y_true": truth[order], "y_score": scores[order], "weights": weights[order]}
+        found = api.ok("metrics/scores", **rows, metrics=NAMES[2:], at=0.1)["metrics"][NAMES[2]]
+        return *ends(found), found["standard_error"]
+
+    exact = interval(np.arange(11), whole)
+    for order in (np.arange(11), [3, 10, 5, 6, 9, 0, 2, 4, 7, 1, 8]):
+        assert interval(order, whole / 10) == pytest.approx(exact)

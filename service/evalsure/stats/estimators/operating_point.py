@@ -15,11 +15,10 @@ from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval
 from evalsure.stats.intervals.jackknife import t_critical
 from evalsure.stats.intervals.projection import AtCutOff, Projection
-from evalsure.stats.intervals.ranks import LARGEST_Z, Crossings, shares_at
+from evalsure.stats.intervals.ranks import LARGEST_Z, SLACK, Crossings, first_reaching, shares_at
 from evalsure.stats.results import Caveat, Caveats
 
 _ANGLES = np.linspace(0, math.pi / 2, 13)
-_SLACK = 1e-13
 
 
 class OperatingPoint(Statistic):
@@ -52,8 +51,8 @@ class OperatingPoint(Statistic):
         """How many levels are at or above the cut-off."""
         wanted = self._at * anchor[..., -1:]
         if self._of_positives:
-            return np.asarray((anchor < wanted * (1 - _SLACK)).sum(axis=-1, keepdims=True))
-        return np.asarray((anchor <= wanted * (1 + _SLACK)).sum(axis=-1, keepdims=True) - 1)
+            return np.asarray((anchor < wanted * (1 - SLACK)).sum(axis=-1, keepdims=True))
+        return np.asarray((anchor <= wanted * (1 + SLACK)).sum(axis=-1, keepdims=True) - 1)
 
     def _counted(self, hits: Floats, others: Floats | float, anchors: Floats | float) -> Floats:
         """The proportion that is counted, from the mass above the cut-off and the classes' totals."""
@@ -124,7 +123,7 @@ class OperatingPoint(Statistic):
         """The counted proportion and the anchor's true rate, were the true cut-off `z` errors lower."""
         (anchor, other), at, trials = self._sums, self._at, max(int(self._trials[0] + 1e-9), 1)
         shares = shares_at(z, trials, at)
-        reaching = np.searchsorted(anchor, shares.clip(1e-300, 1) * anchor[-1])
+        reaching = first_reaching(anchor, shares)
         hits = other[reaching - (not self._of_positives)]
         if np.isinf(shares).any():
             hits = self._past_the_rows(hits, shares, z, trials)

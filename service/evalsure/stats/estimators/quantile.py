@@ -14,7 +14,7 @@ from evalsure.stats.guards import small_sample_factor
 from evalsure.stats.intervals.bootstrap import Resamples
 from evalsure.stats.intervals.interval import Interval
 from evalsure.stats.intervals.projection import AtCutOff, Projection
-from evalsure.stats.intervals.ranks import Crossings, shares_at
+from evalsure.stats.intervals.ranks import SLACK, Crossings, first_reaching, shares_at
 from evalsure.stats.results import Caveat
 from evalsure.stats.samples import Sample
 
@@ -49,7 +49,7 @@ class Ordered(Statistic):
     def _reaching(self, shares: ArrayLike) -> Floats:
         """The first values with these shares of the mass at or below them; the limits outside 0 to 1."""
         (ordered, reached), shares = self._sorted, np.asarray(shares, np.float64)
-        found = ordered[np.searchsorted(reached, shares.clip(1e-300, 1) * reached[-1])]
+        found = ordered[first_reaching(reached, shares)]
         return np.where(shares < 0, self.limits[0], np.where(shares > 1, self.limits[1], found))
 
     @cached_property
@@ -85,7 +85,7 @@ class Quantile(Ordered):
             first, last, part = reached <= before, reached <= before + 1, part[..., 0]
         else:
             wanted, part = self._share * total, np.array(0.5)
-            first, last = reached < wanted * (1 - 1e-13), reached <= wanted * (1 + 1e-13)
+            first, last = reached < wanted * (1 - SLACK), reached <= wanted * (1 + SLACK)
         final = (reached < total).sum(axis=-1)
         low, high = (ordered[np.minimum(rows.sum(axis=-1), final)] for rows in (first, last))
         return np.asarray(np.clip(low * (1 - part) + high * part, low, high), np.float64)

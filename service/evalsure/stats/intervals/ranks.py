@@ -9,12 +9,14 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from evalsure.stats import guards
-from evalsure.stats.arrays import Flags, Floats
+from evalsure.stats.arrays import Flags, Floats, Ints
 from evalsure.stats.intervals.jackknife import ratio_influence
 from evalsure.stats.samples import Sample, Spread
 
 LARGEST_Z = 36.0
 """Past this, a normal tail is about to underflow."""
+SLACK = 1e-13
+"""How far rounding, and so the order of the rows, may move a sum of weights."""
 _NODES = 721
 _NORMAL_FROM = 1e8
 
@@ -46,6 +48,11 @@ def shares_at(z: ArrayLike, n: int, share: float, side: int = 0) -> Floats:
     is_past = np.where(outward < 0, z < scores[0], z > scores[-1])
     below = np.where(is_past, outward, np.interp(z, scores, counts))
     return np.asarray(((np.floor, np.rint, np.ceil)[side + 1](below) + 0.5) / n, np.float64)
+
+
+def first_reaching(running: Floats, shares: Floats) -> Ints:
+    """The first places where a running sum is above 0 and has these shares of its total."""
+    return np.asarray(np.searchsorted(running, shares.clip(1e-300, 1) * running[-1] * (1 - SLACK)))
 
 
 @dataclass(frozen=True, eq=False)
