@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from benchmarks import (
     command_line,
+    costs,
     decisions,
     leaderboard,
     metrics,
@@ -27,6 +28,7 @@ PARTS = {
     "slices": (slices.HEADER, slices.run),
     "metrics": (metrics.TIMES_HEADER, metrics.times),
     "metric-costs": (metrics.COSTS_HEADER, metrics.costs),
+    "costs": (costs.HEADER, costs.run),
     "throughput": (throughput.HEADER, throughput.run),
     "responsiveness": (responsiveness.HEADER, responsiveness.run),
     "command-line": (command_line.HEADER, command_line.run),

@@ -33,15 +33,18 @@ def with_rows(operation: Operation, n_rows: int) -> Body:
     return grown(operation.upload_example, False)
 
 
-def variants(operation: Operation, n_rows: int) -> Iterator[tuple[str, Body]]:
-    """Each choice of each option under each design, by name. The operation refuses some of them."""
+def variants(operation: Operation, n_rows: int, *, crossed: bool = True) -> Iterator[tuple[str, Body]]:
+    """Each choice of each option under each design, by name. The operation refuses some of them.
+
+    Unless `crossed`, a design gets only the default options.
+    """
     body, fields = with_rows(operation, n_rows), operation.request.model_fields
     if "n" in operation.example:
         yield f"n={n_rows:,}", {**operation.example, "n": n_rows}
     options = [option for option in _options(operation, body) if option.keys() <= fields.keys()]
     for design in _designs(n_rows):
         if design.keys() <= per_row_fields(operation.request).keys():
-            for option in options:
+            for option in options if crossed or not design else options[:1]:
                 chosen = [
                     *design,
                     *(

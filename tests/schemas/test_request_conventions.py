@@ -96,6 +96,11 @@ def test_an_option_out_of_range_is_refused(api, field, value):
 
 
 @pytest.mark.parametrize("operation", OPERATIONS.values(), ids=OPERATIONS)
+def test_the_example_with_rows_is_a_json_request_too(api, operation):
+    assert "warnings" in api.ok(operation.path.removeprefix("/v1/"), **operation.upload_example)
+
+
+@pytest.mark.parametrize("operation", OPERATIONS.values(), ids=OPERATIONS)
 def test_null_fields_and_spelt_out_defaults_change_nothing(api, operation):
     route, fields = operation.path.removeprefix("/v1/"), operation.request.model_fields
     defaults = {name: field.default for name, field in fields.items() if not field.is_required()}

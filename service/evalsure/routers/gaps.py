@@ -20,13 +20,14 @@ def _cost(request: GapsRequest) -> Cost:
     classes = class_count(request.y_true, request.y_pred)
     if request.cross and len(sizes) <= 1000:
         sizes += [min(rows, one * other) for at, one in enumerate(sizes) for other in sizes[:at]]
-    per_row = COMPARABLE[request.metric or "mean"][1].cost
+    metric = COMPARABLE[request.metric or "mean"][1]
     n_tasks = request.tasks.n_levels if request.tasks else 1
     units = rows if request.times is not None else request.groups.n_levels if request.groups else 0
     # Only slices of some size get a full analysis of all other rows.
     in_full = sum(size if rows <= FEW_ROWS else min(size, 1 / SLIGHT_SHARE) for size in sizes)
-    work = sum(sizes) * (_SLICE * n_tasks + rows * per_row + 20 * units)
-    work += (1 + len(sizes) + in_full * (request.reference is None)) * rows * _ROW * per_row
+    work = sum(sizes) * (_SLICE * n_tasks + rows * metric.cost + 20 * units)
+    analyses = 1 + len(sizes) + in_full * (request.reference is None)
+    work += analyses * rows * _ROW * max(metric.cost, metric.interval_cost)
     work += repeating_documents(request.metric, request.counts)
     return Cost(
         resampled_rows=work * (1 if units == 0 and request.weights is None else 2),

@@ -50,7 +50,7 @@ def _cost(request: GateRequest) -> Cost:
         "higher_is_better": True,
         "checks": [
             {"name": "gain", "baseline": "old", "require": "better"},
-            {"name": "floor", "models": "new", "worst_acceptable": 0.9},
+            {"name": "floor", "baseline": "old", "worst_acceptable": 0.9},
         ],
     },
 )

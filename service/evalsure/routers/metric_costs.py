@@ -28,7 +28,7 @@ from evalsure.stats.metrics.ranking import MAX_EXPANDED_ROWS
 
 _PER_INTERVAL = 40_000
 # A slice also gets its own rows, checks and warnings.
-_PER_SLICE_INTERVAL = 100_000
+_PER_SLICE_INTERVAL = 150_000
 _PER_ROW = 20
 # How many times longer an interval and a row take under a design. A series is measured again as plain rows.
 _SLOWER = {"times": (4.0, 3.0), "groups": (1.6, 1.5), "weights": (1.5, 1.5)}

@@ -78,7 +78,17 @@ def _of_classes(
     def statistic(data: Predictions) -> Statistic:
         return ClassSums(data.confusion, formula)
 
-    return Metric(name, statistic, True, formula.low, 1.0, title=title, definition=definition, source=source)
+    return Metric(
+        name,
+        statistic,
+        True,
+        formula.low,
+        1.0,
+        title=title,
+        definition=definition,
+        source=source,
+        interval_cost=8,
+    )
 
 
 def _share(name: str, title: str, *, right: bool) -> Metric[Predictions]:

@@ -127,6 +127,8 @@ class Metric(Generic[Data]):
     """A simpler metric that puts any two models on one sample in the same order, or always the opposite."""
     cost: float = 1.0
     """Of one row in one resample, as a multiple of a mean's."""
+    interval_cost: float = 1.0
+    """Of one row in its default interval, where that is dearer than `cost` says."""
 
     def with_at(self, at: float | None) -> Self:
         """The metric at a request's `at`, which is no concern of one that has no parameter."""
